@@ -13,7 +13,7 @@ from scipy import sparse
 from netinfer.core.attributes import node_attributes
 from netinfer.core.extras import import_extra
 from netinfer.core.labels import as_labels
-from netinfer.core.pairs import adjacency_of, degrees_of, ordered, unique_pairs
+from netinfer.core.pairs import adjacency_of, degrees_of, ordered, pair_keys
 from netinfer.core.types import Floats, Integers, Labels
 
 if TYPE_CHECKING:
@@ -152,6 +152,7 @@ def _checked_edges(edges: Labels, n_nodes: int) -> Integers:
     edges = ordered(edges.astype(np.int64, copy=False))
     if (edges[:, 0] == edges[:, 1]).any():
         raise ValueError("An edge joins a node to itself; graphs have no loops.")
-    if len(unique_pairs(edges, n_nodes)) < len(edges):
+    keys = np.sort(pair_keys(edges, n_nodes))
+    if (keys[1:] == keys[:-1]).any():
         raise ValueError("An edge is listed twice.")
     return edges

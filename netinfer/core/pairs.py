@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from netinfer.core.types import Booleans, Integers
+from netinfer.core.types import AnyIntegers, Booleans, Integers
 
 NO_PAIRS: Integers = np.empty((0, 2), dtype=np.int64)
 
@@ -24,7 +24,7 @@ def ordered(pairs: Integers) -> Integers:
     return np.column_stack([np.minimum(first, second), np.maximum(first, second)])
 
 
-def pair_keys(pairs: Integers, n_nodes: int) -> Integers:
+def pair_keys(pairs: AnyIntegers, n_nodes: int) -> Integers:
     """One integer per unordered pair. Keys sort as the pairs (i, j), i < j, do."""
     first, second = np.asarray(pairs, dtype=np.int64).T
     keys: Integers = np.minimum(first, second) * n_nodes + np.maximum(first, second)
@@ -47,7 +47,7 @@ def are_among(pairs: Integers, others: Integers, n_nodes: int) -> Booleans:
     return np.isin(pair_keys(pairs, n_nodes), pair_keys(others, n_nodes))
 
 
-def degrees_of(pairs: Integers, n_nodes: int) -> Integers:
+def degrees_of(pairs: AnyIntegers, n_nodes: int) -> Integers:
     """How many of the pairs each node is in."""
     return np.bincount(pairs.ravel(), minlength=n_nodes)
 

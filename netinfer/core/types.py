@@ -7,6 +7,9 @@ from numpy.typing import NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
+#: Row numbers as the compiled b-matching code takes them.
+Indices: TypeAlias = NDArray[np.int32]
+AnyIntegers: TypeAlias = Integers | Indices
 Booleans: TypeAlias = NDArray[np.bool_]
 #: One label per node: row numbers, or an object array of whatever the user's table held.
 Labels: TypeAlias = NDArray[Any]

@@ -6,31 +6,24 @@ from collections.abc import Callable
 import numpy as np
 
 from _netinfer.base.monitor import Monitor
-from _netinfer.matching.duals import sweep
-from _netinfer.matching.focus import Focus
+from _netinfer.matching.edges import count_ends
+from _netinfer.matching.focus import Focus, reach_of
 from _netinfer.matching.forest import Forest
 from _netinfer.matching.graph import Graph
+from _netinfer.matching.nesting import Nesting
 from netinfer.core.progress import progress_bar
-from netinfer.core.types import Booleans, Integers
+from netinfer.core.types import Booleans, Indices, Integers
 from netinfer.matching.certificate import Certificate
-from netinfer.matching.solution import NO_EDGES, EdgeList, Indices, Solution, Stuck, joined
+from netinfer.matching.solution import NO_EDGES, EdgeList, Solution, Stuck, joined
+from netinfer.matching.warm_up import FINE_STEPS, ROUGH_STEPS, warm_up
 
 _OUTER = 1
-_OVER_RELAXATION = 1.6
 # With more added edges than one for so many nodes, starting again is as quick as resuming.
 _NODES_PER_ADDED_EDGE = 12
 
 
 class OutOfFocus(Exception):
     """Too many of the edges that were set aside are needed."""
-
-
-def warm_up(graph: Graph, targets: Indices, duals: Integers, n_sweeps: int, boldly: bool) -> None:
-    """Improve the duals in place. Bold steps suit edges that will no longer change."""
-    for _ in range(n_sweeps - 1):
-        if sweep(graph, targets, duals, _OVER_RELAXATION if boldly else 1):
-            break
-    sweep(graph, targets, duals, 1)
 
 
 class Attempt:
@@ -73,16 +66,17 @@ class Attempt:
     def _settle(self, moved: Booleans) -> Solution:
         """Take back the edges set aside that have negative slack, until none has."""
         while True:
-            solution = self._solution()
+            chosen, duals, innermost, blossoms = self._forest.solution()
             if self.focus is None:
-                return solution
-            duals = solution.certificate.vertex_duals
-            matched, unmatched = self.focus.recall(duals, solution.nesting)
+                break
+            nesting = Nesting(duals, innermost, blossoms[:, 0], blossoms[:, 1])
+            matched, unmatched = self.focus.recall(duals, nesting)
             if len(matched[0]) + len(unmatched[0]) == 0:
-                return solution
+                break
             self._add(matched, as_matched=True)
             self._add(unmatched, as_matched=False)
             moved |= self._forest.resume()
+        return self._solution(chosen, duals, innermost, blossoms)
 
     def _add(self, edges: EdgeList, *, as_matched: bool) -> None:
         if len(edges[0]) > self.room:
@@ -93,13 +87,15 @@ class Attempt:
             self._added = joined(self._added, (added.pairs, added.costs))
             self.room -= len(added.costs)
 
-    def _solution(self) -> Solution:
-        chosen, duals, innermost, blossoms = self._forest.solution()
-        chosen, chosen_added = np.split(chosen, [len(self.graph.costs)])
-        listed = np.flatnonzero(chosen & (self.graph.pairs[:, 1] != self.spare))
+    def _solution(
+        self, chosen: Integers, duals: Integers, innermost: Integers, blossoms: Integers
+    ) -> Solution:
+        n_listed = len(self.graph.costs)
+        listed, added = chosen[chosen < n_listed], chosen[chosen >= n_listed] - n_listed
+        listed = listed[self.graph.pairs[listed, 1] != self.spare]
         pairs, costs = joined(
             (self.graph.pairs.take(listed, axis=0), self.graph.costs.take(listed)),
-            (self._added[0][chosen_added], self._added[1][chosen_added]),
+            (self._added[0][added], self._added[1][added]),
             NO_EDGES if self.focus is None else self.focus.fixed(),
         )
         # A base that ends at a port stands for the edge to the node beyond it.
@@ -120,22 +116,22 @@ class Attempt:
 def focused_attempt(
     edges: EdgeList, targets: Indices, duals: Integers, unit: float, n_kept: int
 ) -> Attempt:
-    """An attempt on the nearly tight edges, from duals that were warmed up on them alone."""
-    duals = duals.copy()
+    """An attempt on the nearly tight edges, from duals that were warmed up on them alone.
+
+    Each vertex keeps its `n_kept` tightest edges on either side of zero, or all of them if the
+    duals miss its degree by more than one.
+    """
+    searched, degrees = edges, targets
+    reach = np.full((len(targets), 2), np.inf, dtype=np.float32)
     # The first sweeps move the duals so far that the edges have to be chosen again.
-    for n_sweeps in (8, 4):
-        graph, degrees, focus = _narrow(edges, targets, duals, unit, n_kept)
-        warm_up(graph, degrees, duals, n_sweeps, boldly=True)
-    return Attempt(graph, degrees, duals, unit, focus)
-
-
-def _narrow(
-    edges: EdgeList, targets: Indices, duals: Integers, unit: float, n_kept: int
-) -> tuple[Graph, Indices, Focus]:
-    """The nearly tight edges, the degrees left for them to meet, and the edges set aside."""
-    focus = Focus(edges, targets, duals, unit, n_kept)
-    n_fixed = np.bincount(focus.fixed()[0].ravel(), minlength=len(targets))
-    return Graph(len(targets), [focus.searched()], unit), targets - n_fixed.astype(np.int32), focus
+    for steps in (ROUGH_STEPS, FINE_STEPS):
+        nearest, misfits = reach_of(searched, degrees, duals, unit, n_kept)
+        np.copyto(reach, nearest, where=nearest < np.inf)
+        reach[misfits > 1] = reach[-1] = np.inf
+        focus = Focus(edges, duals, unit, reach)
+        searched, degrees = focus.searched(), targets - count_ends(len(targets), focus.fixed()[0])
+        duals = warm_up(searched, degrees, duals, unit, steps)
+    return Attempt(Graph(len(targets), [searched], unit), degrees, duals, unit, focus)
 
 
 def _by_trees_left(report: Callable[[int], object]) -> Callable[[int], None]:

@@ -16,7 +16,7 @@ from scipy.spatial.distance import cdist
 from netinfer.core.known import KnownRows
 from netinfer.core.pairs import pair_keys
 from netinfer.core.resources import row_blocks
-from netinfer.core.types import Floats, Integers
+from netinfer.core.types import Floats, Indices, Integers
 
 #: Sorted row numbers -> their costs to every node, of shape (len(rows), n).
 CostRows: TypeAlias = Callable[[Integers], Floats]
@@ -35,7 +35,7 @@ class EdgeCosts:
     """Only `pairs` can be edges. They are sorted and distinct, lower row first."""
 
     n_nodes: int
-    pairs: Integers
+    pairs: Indices
     values: Floats
 
     def of(self, pairs: Integers) -> Floats:
@@ -47,7 +47,7 @@ class EdgeCosts:
 
     def below(self, threshold: float) -> Integers:
         """The pairs that cost less than `threshold`, which is negative."""
-        return self.pairs[self.values < threshold]
+        return self.pairs[self.values < threshold].astype(np.int64)
 
     def replaced(self, pairs: Integers, values: Floats | float) -> Self:
         """A copy in which these pairs cost `values`."""

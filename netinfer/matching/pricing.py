@@ -19,12 +19,12 @@ from _netinfer.matching.selection import (
     deal_partners,
 )
 from netinfer.core.resources import require_memory
-from netinfer.core.types import Booleans, Floats, Integers
+from netinfer.core.types import Booleans, Floats, Indices, Integers
 from netinfer.matching.costs import PointCosts
 from netinfer.matching.problem import EXACT_LIMIT, Problem
 from netinfer.matching.scanners import Scanner
 from netinfer.matching.search import Search
-from netinfer.matching.solution import EdgeList, Indices, Solution, Stuck, edge_list
+from netinfer.matching.solution import EdgeList, Solution, Stuck, edge_list
 
 _BYTES_PER_CANDIDATE = 130
 _MOST_NOMINATIONS = 6
@@ -110,11 +110,13 @@ class _Pricing:
                 break
             if len(rows) > 0.3 * len(self.open_rows):
                 rows = self.open_rows
-            limits = ranked_prices(search.graph, rows, self.quotas[rows], search.duals)
-            pairs, costs = self._nominate(search.graph, rows, search.duals, limits)
+            listed = search.graph(rows)
+            limits = ranked_prices(listed, rows, self.quotas[rows], search.duals)
+            pairs, costs = self._nominate(listed, rows, search.duals, limits)
             n_wanted = np.count_nonzero(
                 costs * (2 / self.unit) < search.duals[pairs[:, 0]] + search.duals[pairs[:, 1]]
             )
+            del listed
             search.add((pairs, costs))
             if n_wanted <= 0.01 * len(self.open_rows):
                 break
@@ -177,7 +179,7 @@ class _Pricing:
             rows = np.flatnonzero(suspects & self.is_open).astype(np.int32)
         quotas = self.quotas[rows] // 2 + 1
         selection = Selection(
-            rules, search.graph, rows, quotas, totals[rows], self._potentials(totals)
+            rules, search.graph(rows), rows, quotas, totals[rows], self._potentials(totals)
         )
         if len(rows):
             selection.allow_for_blossoms(solution.nesting)
@@ -197,14 +199,15 @@ class _Pricing:
         wanting = np.flatnonzero(stuck.wanting & self.is_open).astype(np.int32)
         willing = np.flatnonzero(stuck.willing & self.is_open).astype(np.int32)
         willing = np.random.default_rng(n_partners).permutation(willing)
-        quota = min(n_partners, self.n_nodes, len(search.graph.costs) // max(1, len(wanting)) + 1)
+        quota = min(n_partners, self.n_nodes, len(search.edges[1]) // max(1, len(wanting)) + 1)
         barred = self.surveyed & (self.survey_cost == np.inf)
         deals = [
             (wanting[~barred[wanting]], willing),
             (wanting[barred[wanting]], willing[~barred[willing]]),
         ]
+        listed = search.graph()
         return np.vstack(
-            [deal_partners(self.rules, search.graph, *deal, stuck.groups, quota) for deal in deals]
+            [deal_partners(self.rules, listed, *deal, stuck.groups, quota) for deal in deals]
         )
 
     def _doubtful_rows(self, duals: Integers) -> Indices:

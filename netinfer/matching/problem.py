@@ -10,7 +10,7 @@ from netinfer.core.degrees import DegreeLike
 from netinfer.core.errors import InfeasibleError
 from netinfer.core.known import KnownRows, name_pair, resolve_known
 from netinfer.core.pairs import NO_PAIRS, count_pairs, pair_keys, unique_pairs
-from netinfer.core.types import Booleans, Floats, Integers, Labels
+from netinfer.core.types import AnyIntegers, Booleans, Floats, Integers, Labels
 from netinfer.matching.costs import Costs, EdgeCosts, MatrixCosts, positions_in
 from netinfer.matching.degrees import Degrees, read_degrees
 
@@ -62,7 +62,7 @@ class Problem:
         known = self.known
         return len(known.edges) == known.n_non_edges == 0 and bool(self.degrees.upper.all())
 
-    def is_free(self, pairs: Integers) -> Booleans:
+    def is_free(self, pairs: AnyIntegers) -> Booleans:
         """Whether the choice of each pair is open."""
         is_open, surveyed = self.degrees.upper > 0, self.known.surveyed
         first, second = pairs.T

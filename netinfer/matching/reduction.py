@@ -9,7 +9,7 @@ import numpy as np
 
 from netinfer.core.pairs import degrees_of
 from netinfer.core.resources import require_memory
-from netinfer.core.types import Booleans, Floats, Integers
+from netinfer.core.types import AnyIntegers, Booleans, Floats, Integers
 from netinfer.matching.degrees import Degrees
 from netinfer.matching.search import solve_edges
 
@@ -17,7 +17,7 @@ _BYTES_PER_EDGE = 150
 _BYTES_PER_VERTEX = 300
 
 
-def require_room_for_gadget(degrees: Degrees, n_neighbors: Integers) -> None:
+def require_room_for_gadget(degrees: Degrees, n_neighbors: AnyIntegers) -> None:
     """Refuse a gadget that cannot fit in memory."""
     n_ports = float(n_neighbors.sum())
     n_links = float(_count_copies(degrees, n_neighbors) @ n_neighbors.astype(np.float64))
@@ -28,7 +28,7 @@ def require_room_for_gadget(degrees: Degrees, n_neighbors: Integers) -> None:
     )
 
 
-def solve_by_gadget(degrees: Degrees, pairs: Integers, costs: Floats, unit: float) -> Booleans:
+def solve_by_gadget(degrees: Degrees, pairs: AnyIntegers, costs: Floats, unit: float) -> Booleans:
     """Which of the pairs are in an optimal b-matching."""
     matched = solve_edges(*build_gadget(degrees, pairs, costs), unit).edges
     chosen = np.ones(len(pairs), dtype=bool)
@@ -37,7 +37,7 @@ def solve_by_gadget(degrees: Degrees, pairs: Integers, costs: Floats, unit: floa
 
 
 def build_gadget(
-    degrees: Degrees, pairs: Integers, costs: Floats
+    degrees: Degrees, pairs: AnyIntegers, costs: Floats
 ) -> tuple[Degrees, Integers, Floats]:
     """The degrees, edges and costs of the 1-matching."""
     n_copies = _count_copies(degrees, degrees_of(pairs, len(degrees.upper)))
@@ -59,7 +59,7 @@ def build_gadget(
     )
 
 
-def _count_copies(degrees: Degrees, n_neighbors: Integers) -> Integers:
+def _count_copies(degrees: Degrees, n_neighbors: AnyIntegers) -> Integers:
     return np.clip(n_neighbors, degrees.lower, degrees.upper)
 
 

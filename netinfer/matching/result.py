@@ -72,8 +72,10 @@ def _cheapest_first(edges: Integers, costs: Floats, n_nodes: int) -> Integers:
     """Ties go by their nodes. Only they get the stable sort, which is several times slower."""
     order = np.argsort(costs)
     rising = costs[order]
-    ties_next = rising == np.roll(rising, -1)
-    places = np.flatnonzero(ties_next | np.roll(ties_next, 1))
+    ties = np.flatnonzero(rising[1:] == rising[:-1])
+    is_tied = np.zeros(len(order), dtype=bool)
+    is_tied[ties] = is_tied[ties + 1] = True
+    places = np.flatnonzero(is_tied)
     tied = order[places]
     tied = tied[np.argsort(pair_keys(edges[tied], n_nodes))]
     order[places] = tied[np.argsort(costs[tied], kind="stable")]
@@ -84,7 +86,10 @@ def _total(costs: Floats, scale: Scale) -> int | float:
     if scale.is_integer:
         if costs.max(initial=0) >= EXACT_LIMIT:  # It was capped on the way in.
             raise too_large_integers()
-        return scale.sign * (sum(costs.astype(np.int64).tolist()) + len(costs) * scale.offset)
+        whole = costs.astype(np.int64)
+        # In two halves, whose sums cannot overflow.
+        total = (int((whole >> 27).sum()) << 27) + int((whole & (2**27 - 1)).sum())
+        return scale.sign * (total + len(costs) * scale.offset)
     try:
         return scale.sign * math.fsum(costs.data) + 0.0
     except OverflowError:

@@ -11,10 +11,9 @@ from _netinfer.matching.scan import scan_points
 from _netinfer.matching.selection import Selection
 from _netinfer.matching.tree import PointTree
 from netinfer.core.progress import progress_bar
-from netinfer.core.types import Floats, Integers
+from netinfer.core.types import Floats, Indices, Integers
 from netinfer.matching.costs import BlockCosts, MatrixCosts, PairCosts, PointCosts
 from netinfer.matching.problem import EXACT_LIMIT
-from netinfer.matching.solution import Indices
 
 Report: TypeAlias = Callable[[int], object]
 

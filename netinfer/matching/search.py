@@ -4,35 +4,40 @@ from contextlib import suppress
 
 import numpy as np
 
-from _netinfer.matching.focus import cheapest_duals
+from _netinfer.matching.duals import cheapest_duals
+from _netinfer.matching.edges import count_ends, edges_around, put_in_order
 from _netinfer.matching.graph import Graph
-from netinfer.core.types import Booleans, Floats, Integers
-from netinfer.matching.attempt import Attempt, OutOfFocus, focused_attempt, warm_up
+from netinfer.core.types import AnyIntegers, Booleans, Floats, Indices
+from netinfer.matching.attempt import Attempt, OutOfFocus, focused_attempt
 from netinfer.matching.degrees import Degrees
 from netinfer.matching.solution import (
     NO_EDGES,
     EdgeList,
-    Indices,
     Solution,
     Stuck,
     edge_list,
     joined,
 )
+from netinfer.matching.warm_up import FINE_STEPS, ROUGH_STEPS, warm_up
 
 # With the other edges set aside, these say only that the attempt has failed.
 _FAILED_ATTEMPT = (OutOfFocus, Stuck, OverflowError)
 # How many edges each node keeps on either side of tight. Rougher duals need more.
 _KEPT_WHEN_WARM, _KEPT_WHEN_COLD = 3, 4
+_SHARE_FOR_WHOLE_GRAPH = 0.3
+_BOTH_STEPS = ROUGH_STEPS + FINE_STEPS
 
 
 class Search:
     """The listed edges, and vertex duals that carry over from one solve to the next."""
 
-    graph: Graph
+    #: In order, and with the spare vertex's.
+    edges: EdgeList
     targets: Indices
-    #: The edges that `resume` has taken, which `graph` does not list.
+    #: The edges that `resume` has taken, which `edges` does not list.
     late: EdgeList
     _attempt: Attempt | None
+    _graph: Graph | None
 
     def __init__(self, degrees: Degrees, edges: list[EdgeList], unit: float) -> None:
         self.degrees, self.unit = degrees, unit
@@ -42,30 +47,38 @@ class Search:
 
     def add(self, edges: EdgeList) -> None:
         """List more edges, for a search that starts again from the vertex duals."""
-        pairs, costs = self.graph.pairs, self.graph.costs
+        pairs, costs = self.edges
         if self.targets[self.spare] != 0:
             is_real = pairs[:, 1] != self.spare
             pairs, costs = pairs.compress(is_real, axis=0), costs[is_real]
         self._list([(pairs, costs), self.late, edges])
 
+    def graph(self, rows: Indices | None = None) -> Graph:
+        """A graph that has at least the listed edges at these rows, and by default all."""
+        if self._graph is None:
+            if rows is not None and len(rows) < _SHARE_FOR_WHOLE_GRAPH * self.spare:
+                around = edges_around(self.spare + 1, self.edges, rows)
+                return Graph(self.spare + 1, [around], self.unit)
+            self._graph = Graph(self.spare + 1, [self.edges], self.unit)
+        return self._graph
+
     def warm_up(self, n_sweeps: int) -> None:
         """Improve the duals."""
-        warm_up(self.graph, self.targets, self.duals, n_sweeps, boldly=False)
+        self.duals = warm_up(self.edges, self.targets, self.duals, self.unit, [1] * n_sweeps)
 
     def solve_first(self, progress: bool) -> Solution:
         """As `solve`, but first try with only the nearly tight edges."""
         with suppress(*_FAILED_ATTEMPT):
-            listed = self.graph.pairs, self.graph.costs
             self._attempt = focused_attempt(
-                listed, self.targets, self.duals, self.unit, _KEPT_WHEN_WARM
+                self.edges, self.targets, self.duals, self.unit, _KEPT_WHEN_WARM
             )
             return self._keep_duals(self._attempt.solve(progress))
-        warm_up(self.graph, self.targets, self.duals, 10, boldly=True)
+        self.duals = warm_up(self.edges, self.targets, self.duals, self.unit, _BOTH_STEPS)
         return self.solve(progress)
 
     def solve(self, progress: bool) -> Solution:
         """The optimum over the listed edges. Raises Stuck, or OverflowError at too fine a unit."""
-        self._attempt = Attempt(self.graph, self.targets, self.duals, self.unit)
+        self._attempt = Attempt(self.graph(), self.targets, self.duals, self.unit)
         return self._keep_duals(self._attempt.solve(progress))
 
     def can_resume(self, pairs: Indices) -> bool:
@@ -85,9 +98,9 @@ class Search:
         return self._keep_duals(solution), moved
 
     def _list(self, edges: list[EdgeList]) -> None:
-        self._attempt, self.late = None, NO_EDGES
+        self._attempt, self._graph, self.late = None, None, NO_EDGES
         self.targets, spare_edges = _with_spare(self.degrees, edges)
-        self.graph = Graph(self.spare + 1, [*edges, spare_edges], self.unit)
+        self.edges = put_in_order(self.spare + 1, [*edges, spare_edges])
 
     def _keep_duals(self, solution: Solution) -> Solution:
         self.duals = solution.certificate.vertex_duals & ~1
@@ -95,18 +108,18 @@ class Search:
 
 
 def solve_edges(
-    degrees: Degrees, pairs: Integers, costs: Floats, unit: float, *, progress: bool = False
+    degrees: Degrees, pairs: AnyIntegers, costs: Floats, unit: float, *, progress: bool = False
 ) -> Solution:
     """The optimum when these are all the edges there are, each once with its lower node first."""
     edges = edge_list(pairs, costs)
     targets, spare_edges = _with_spare(degrees, [edges])
     if len(spare_edges[0]):
-        edges = joined(edges, spare_edges)
+        edges = put_in_order(len(targets), [edges, spare_edges])
     duals = cheapest_duals(len(targets), edges, unit)
     with suppress(*_FAILED_ATTEMPT):
         return focused_attempt(edges, targets, duals, unit, _KEPT_WHEN_COLD).solve(progress)
     graph = Graph(len(targets), [edges], unit)
-    warm_up(graph, targets, duals, 10, boldly=True)
+    duals = warm_up(edges, targets, duals, unit, _BOTH_STEPS)
     return Attempt(graph, targets, duals, unit).solve(progress)
 
 
@@ -122,7 +135,7 @@ def _with_spare(degrees: Degrees, edges: list[EdgeList]) -> tuple[Indices, EdgeL
         targets[:-1], targets[-1] = degrees.upper, len(owners) > 0
     else:
         # Two spare edges that are always matched constrain the duals as any number would.
-        listed = sum(np.bincount(pairs.ravel(), minlength=spare) for pairs, _ in edges)
+        listed = sum(count_ends(spare, pairs) for pairs, _ in edges)
         upper = np.clip(listed + 2, degrees.lower, degrees.upper)
         owners = np.repeat(np.arange(spare), upper - degrees.lower)
         targets[:-1], targets[-1] = upper, -1

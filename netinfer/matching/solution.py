@@ -5,19 +5,17 @@ from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from _netinfer.matching.nesting import Nesting
-from netinfer.core.types import Booleans, Floats, Integers
+from netinfer.core.types import AnyIntegers, Booleans, Floats, Indices, Integers
 from netinfer.matching.certificate import Certificate
 
-Indices: TypeAlias = NDArray[np.int32]
 EdgeList: TypeAlias = tuple[Indices, Floats]
 
 NO_EDGES: EdgeList = np.empty((0, 2), dtype=np.int32), np.empty(0)
 
 
-def edge_list(pairs: NDArray[np.integer], costs: Floats) -> EdgeList:
+def edge_list(pairs: AnyIntegers, costs: Floats) -> EdgeList:
     """Edges as the compiled code takes them."""
     return np.ascontiguousarray(pairs, dtype=np.int32), np.ascontiguousarray(costs)
 

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from _netinfer.matching.edges import count_ends
 from netinfer.core.pairs import degrees_of
 from netinfer.core.resources import require_memory, thread_count
-from netinfer.core.types import Floats, Integers
+from netinfer.core.types import AnyIntegers, Floats, Indices, Integers
 from netinfer.matching.certificate import Exclusion
 from netinfer.matching.costs import EdgeCosts, MatrixCosts
 from netinfer.matching.degrees import refuse
@@ -17,7 +18,7 @@ from netinfer.matching.problem import EXACT_LIMIT, Problem
 from netinfer.matching.reduction import require_room_for_gadget, solve_by_gadget
 from netinfer.matching.scanners import Scanner, scanner_for
 from netinfer.matching.search import solve_edges
-from netinfer.matching.solution import Solution, Stuck
+from netinfer.matching.solution import EdgeList, Solution, Stuck, edge_list
 
 METHODS = ("direct", "reduction")
 
@@ -107,13 +108,13 @@ class _Route:
                 "Leave out edges that could not be wanted.",
             )
             self.pairs, self.costs = self._free(problem.costs.pairs, problem.costs.values)
-            self._check_neighbors(degrees_of(self.pairs, problem.n_nodes))
+            self._check_neighbors(count_ends(problem.n_nodes, self.pairs))
             return
         self._check_neighbors(_count_free_pairs(problem))
         self.scanner = scanner_for(problem.costs, n_threads, progress)
         if method == "reduction":
             pairs = np.column_stack(np.triu_indices(problem.n_nodes, 1))
-            self.pairs, self.costs = self._free(pairs, problem.costs.of(pairs))
+            self.pairs, self.costs = self._free(*edge_list(pairs, problem.costs.of(pairs)))
 
     @property
     def lowest(self) -> float:
@@ -152,15 +153,16 @@ class _Route:
             return solution
         # The gadget's duals speak of the gadget, so the certificate is the direct method's.
         chosen = solve_by_gadget(degrees, self.pairs, self.costs, unit)
-        return Solution(self.pairs[chosen], self.costs[chosen], solution.certificate)
+        edges = self.pairs[chosen].astype(np.int64)
+        return Solution(edges, self.costs[chosen], solution.certificate)
 
-    def _free(self, pairs: Integers, costs: Floats) -> tuple[Integers, Floats]:
+    def _free(self, pairs: Indices, costs: Floats) -> EdgeList:
         if self.problem.leaves_all_free:
             return pairs, costs
         free = self.problem.is_free(pairs)
         return pairs.compress(free, axis=0), costs[free]
 
-    def _check_neighbors(self, n_neighbors: Integers) -> None:
+    def _check_neighbors(self, n_neighbors: AnyIntegers) -> None:
         degrees = self.problem.degrees
         lack = np.maximum(degrees.lower - n_neighbors, 0)
         if lack.sum() > degrees.may_fall_short.any():

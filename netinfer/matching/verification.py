@@ -132,7 +132,7 @@ def _pairs_to_check(
     costs, edges = problem.costs, certificate.edges
     if isinstance(costs, EdgeCosts):
         free = problem.is_free(costs.pairs)
-        yield costs.pairs[free], costs.values[free]
+        yield costs.pairs[free].astype(np.int64), costs.values[free]
         return
     yield edges, costs.of(edges)
     nodes, totals = np.arange(problem.n_nodes), duals.totals[:-1]

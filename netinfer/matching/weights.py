@@ -9,11 +9,11 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
+from _netinfer.matching.edges import are_in_order, sort_edges
 from netinfer.core.known import name_pair
 from netinfer.core.labels import as_labels, find_rows
-from netinfer.core.pairs import ordered, pair_keys
 from netinfer.core.resources import require_memory
-from netinfer.core.types import Booleans, Floats, Integers, Labels
+from netinfer.core.types import AnyIntegers, Booleans, Floats, Indices, Integers, Labels
 from netinfer.matching.costs import Costs, EdgeCosts, MatrixCosts
 from netinfer.matching.problem import EXACT_LIMIT, Scale
 from netinfer.matching.solver import too_large_integers
@@ -44,30 +44,38 @@ def read_weights(weights: Any, sign: int, *, may_shift: bool) -> Weights:
 
 
 def read_edges(
-    labels: Labels, pairs: Integers, weights: Any, sign: int, *, may_shift: bool
+    labels: Labels, pairs: AnyIntegers, weights: Any, sign: int, *, may_shift: bool
 ) -> Weights:
     """As `read_weights`, for a list of edges. Loops are ignored, and repeats must agree."""
     values = _as_numbers(weights)
     if values.shape != (len(pairs),):
         raise TypeError("The weight of each edge must be one number.")
-    if (pairs[:, 0] >= pairs[:, 1]).any():
-        is_edge = pairs[:, 0] != pairs[:, 1]
-        pairs, values = ordered(pairs.compress(is_edge, axis=0)), values[is_edge]
+    ends = np.ascontiguousarray(pairs, dtype=np.int32)
+    if not (is_in_order := are_in_order(ends, len(labels))):
+        numbered = ends, np.arange(len(ends), dtype=np.float64)
+        ends, numbers = sort_edges(len(labels), [numbered], keep_repeats=True)
+        values = values.take(numbers.astype(np.intp))
     if values.dtype.kind == "f":
         for edge in np.flatnonzero(~np.isfinite(values))[:1]:
-            _refuse_weight(labels, pairs[edge], values[edge])
-
-    keys = pair_keys(pairs, len(labels))
-    if (keys[1:] <= keys[:-1]).any():
-        order = np.argsort(keys)
-        starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
-        pairs, values = pairs.take(order[starts], axis=0), values[order]
-        least, most = np.minimum.reduceat(values, starts), np.maximum.reduceat(values, starts)
-        for edge in np.flatnonzero(_disagree(least, most))[:1]:
-            _refuse_asymmetry(labels, pairs[edge], least[edge], most[edge])
-        values = least
+            _refuse_weight(labels, ends[edge], values[edge])
+    if not is_in_order:
+        ends, values = _without_repeats(labels, ends, values)
     costs, scale = _as_costs(values, sign, may_shift)
-    return labels, EdgeCosts(len(labels), pairs, costs), scale
+    return labels, EdgeCosts(len(labels), ends, costs), scale
+
+
+def _without_repeats(labels: Labels, pairs: Indices, values: Numbers) -> tuple[Indices, Numbers]:
+    """Each of the sorted pairs once, at the least of its weights, which must agree."""
+    is_first = np.ones(len(pairs), dtype=bool)
+    is_first[1:] = (pairs[1:, 0] != pairs[:-1, 0]) | (pairs[1:, 1] != pairs[:-1, 1])
+    starts = np.flatnonzero(is_first)
+    pairs = pairs.take(starts, axis=0)
+    if (is_first[1:] | (values[1:] == values[:-1])).all():
+        return pairs, values.take(starts)
+    least, most = np.minimum.reduceat(values, starts), np.maximum.reduceat(values, starts)
+    for edge in np.flatnonzero(_disagree(least, most))[:1]:
+        _refuse_asymmetry(labels, pairs[edge], least[edge], most[edge])
+    return pairs, least
 
 
 def _read_matrix(labels: Labels, matrix: Numbers, sign: int, may_shift: bool) -> Weights:
@@ -171,15 +179,17 @@ def _check_square(shape: tuple[int, ...]) -> None:
         )
 
 
-def _from_sparse(matrix: Any) -> tuple[Labels, Integers, Numbers]:
+def _from_sparse(matrix: Any) -> tuple[Labels, Indices, Numbers]:
     _check_square(matrix.shape)
     entries = sparse.csr_array(matrix)
+    entries.check_format()  # The compiled code trusts the indices.
     if not entries.has_canonical_format:
         entries = entries.copy()
         entries.sum_duplicates()
-    labels = np.arange(matrix.shape[0])
-    pairs = np.column_stack([np.repeat(labels, np.diff(entries.indptr)), entries.indices])
-    return labels, pairs, entries.data
+    rows = np.arange(matrix.shape[0], dtype=np.int32)
+    pairs = np.empty((entries.nnz, 2), dtype=np.int32)
+    pairs[:, 0], pairs[:, 1] = np.repeat(rows, np.diff(entries.indptr)), entries.indices
+    return rows.astype(np.int64), pairs, entries.data
 
 
 def _from_frame(frame: pd.DataFrame) -> tuple[Labels, Numbers]:

@@ -73,7 +73,7 @@ def test_resuming_with_withheld_edges_reaches_a_proved_optimum(n_nodes, b, min_d
         rng = np.random.default_rng(seed)
         points = rng.integers(rng.choice([4, 100]), size=(n_nodes, 2))
         costs = np.square(points[pairs[:, 0]] - points[pairs[:, 1]]).sum(axis=1) * 1.0
-        graph = EdgeCosts(n_nodes, pairs, costs)
+        graph = EdgeCosts(n_nodes, *edge_list(pairs, costs))
         problem = pose(np.arange(n_nodes), graph, b, min_degree, None, Scale(is_integer=True))
         withheld = rng.permutation(np.argsort(costs)[:20])[:6]
         listed = np.setdiff1d(np.arange(len(pairs)), withheld)

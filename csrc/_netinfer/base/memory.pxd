@@ -15,6 +15,15 @@ cdef extern from *:
 cdef inline void* allocate(list owner, size_t count, size_t item_size) except NULL:
     """Zeroed memory that starts on a cache line, and lives as long as `owner`."""
     import numpy as np
-    cdef unsigned char[::1] block = np.zeros(count * item_size + ALIGNMENT, dtype=np.uint8)
+    return aligned_within(owner, np.zeros(count * item_size + ALIGNMENT, dtype=np.uint8))
+
+
+cdef inline void* reserve(list owner, size_t count, size_t item_size) except NULL:
+    """As `allocate`, but not zeroed, so that pages which are never written cost nothing."""
+    import numpy as np
+    return aligned_within(owner, np.empty(count * item_size + ALIGNMENT, dtype=np.uint8))
+
+
+cdef inline void* aligned_within(list owner, unsigned char[::1] block) except NULL:
     owner.append(block)
     return <void*>((<uintptr_t>&block[0] + ALIGNMENT - 1) & ~<uintptr_t>(ALIGNMENT - 1))

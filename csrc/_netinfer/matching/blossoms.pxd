@@ -50,14 +50,16 @@ cdef class Blossoms:
     cdef int32_t* next_vertex
     # One flag per arc. Those inside a blossom are brought up to date when it opens.
     cdef uint8_t* matched
+    # Nodes from `n_nodes` on have never been used. Of the others, these are free again.
     cdef int32_t* unused
-    cdef int32_t n_unused
+    cdef int32_t n_nodes, n_unused
     # The cycle to shrink, or the one just opened: cycle_arcs[i] leads from cycle[i] to the next.
     cdef int32_t* cycle
     cdef int32_t* cycle_arcs
     cdef int32_t cycle_length
 
     cdef int make_room_for_scans(self) except -1
+    cdef int32_t new_blossom(self) noexcept nogil
     cdef int32_t shrink(self, int32_t base) noexcept nogil
     cdef int32_t open(self, int32_t blossom) noexcept nogil
     cdef void move_base(self, int32_t position, int32_t base) noexcept nogil

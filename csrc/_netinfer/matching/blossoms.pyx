@@ -10,11 +10,11 @@ and the inside catches up when the blossom opens. And a blossom takes over the n
 largest child, so that only the vertices of the smaller children learn of a new `top`.
 """
 
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
 import numpy as np
 
-from _netinfer.base.memory cimport allocate
+from _netinfer.base.memory cimport allocate, reserve
 from _netinfer.base.monitor cimport Monitor, spend
 from _netinfer.matching.graph cimport NONE
 
@@ -30,19 +30,20 @@ cdef class Blossoms:
         for vertex in range(count + 1):
             self.start[vertex] = graph.start[min(vertex, graph.n_vertices)]
         self.make_room_for_scans()
-        self.nodes = <Node*>allocate(self.memory, 2 * count, sizeof(Node))
-        self.links = <Links*>allocate(self.memory, 2 * count, sizeof(Links))
+        self.nodes = <Node*>reserve(self.memory, 2 * count, sizeof(Node))
+        self.links = <Links*>reserve(self.memory, 2 * count, sizeof(Links))
         self.matched = <uint8_t*>allocate(self.arc_memory, self.start[count], sizeof(uint8_t))
         self.next_vertex = <int32_t*>allocate(self.memory, count, sizeof(int32_t))
-        self.unused = <int32_t*>allocate(self.memory, count, sizeof(int32_t))
-        self.cycle = <int32_t*>allocate(self.memory, count, sizeof(int32_t))
-        self.cycle_arcs = <int32_t*>allocate(self.memory, count, sizeof(int32_t))
-        self.n_unused = count
+        self.unused = <int32_t*>reserve(self.memory, count, sizeof(int32_t))
+        self.cycle = <int32_t*>reserve(self.memory, count, sizeof(int32_t))
+        self.cycle_arcs = <int32_t*>reserve(self.memory, count, sizeof(int32_t))
+        self.n_nodes = count
+        memset(self.nodes, 0, count * sizeof(Node))
+        memset(self.links, 0, count * sizeof(Links))
         for vertex in range(count):
             self.nodes[vertex].top = vertex
             self.links[vertex].size = 1
             self.links[vertex].first_vertex = self.links[vertex].last_vertex = vertex
-            self.unused[vertex] = 2 * count - 1 - vertex
 
     cdef int make_room_for_scans(self) except -1:
         cdef int32_t vertex, longest = 0
@@ -52,6 +53,14 @@ cdef class Blossoms:
         self.listed_times = <int64_t*>allocate(self.arc_memory, longest, sizeof(int64_t))
         return 0
 
+    cdef int32_t new_blossom(self) noexcept nogil:
+        if self.n_unused > 0:
+            self.n_unused -= 1
+            return self.unused[self.n_unused]
+        memset(self.links + self.n_nodes, 0, sizeof(Links))
+        self.n_nodes += 1
+        return self.n_nodes - 1
+
     cdef int32_t shrink(self, int32_t base) noexcept nogil:
         """Make a blossom of `cycle`, whose nodes are idle, and return it."""
         cdef int32_t position, child, previous, heir = NONE, largest = 1, size = 0
@@ -60,8 +69,7 @@ cdef class Blossoms:
             if self.links[self.cycle[position]].size > largest:
                 heir, largest = position, self.links[self.cycle[position]].size
 
-        self.n_unused -= 1
-        cdef int32_t blossom = self.unused[self.n_unused]
+        cdef int32_t blossom = self.new_blossom()
         cdef int64_t dual = 0
         if heir != NONE:
             blossom, self.cycle[heir] = self.cycle[heir], blossom
@@ -162,7 +170,7 @@ cdef class Blossoms:
         Row 0 stands for the whole graph.
         """
         cdef int64_t[::1] innermost = np.zeros(self.n_vertices, dtype=np.int64)
-        cdef int64_t[:, ::1] table = np.zeros((self.n_vertices - self.n_unused + 1, 5), np.int64)
+        cdef int64_t[:, ::1] table = np.zeros((self.n_nodes - self.n_vertices + 1, 5), np.int64)
         cdef int32_t[:, ::1] stack = np.empty((self.n_vertices, 2), dtype=np.int32)
         cdef int32_t vertex, node, parent, position, depth, n_rows = 1
         cdef Monitor monitor = Monitor()
@@ -194,28 +202,25 @@ cdef class Blossoms:
         return np.asarray(innermost), np.array(table[:n_rows])
 
     cdef tuple describe(self):
-        """The true flag of every arc, and the results of `open_all`, which works on a copy."""
-        cdef list copies = []
-        cdef size_t count = self.n_vertices
-        cdef Node* nodes = self.nodes
-        cdef Links* links = self.links
-        cdef uint8_t* matched = self.matched
-        cdef int32_t* unused = self.unused
+        """The true flag of every arc, and the results of `open_all`, which is then undone."""
+        cdef list scratch = []
+        cdef size_t count = self.n_vertices, n_blossoms = self.n_nodes - self.n_vertices
         cdef int32_t n_unused = self.n_unused
+        cdef Node* nodes = self.nodes
+        cdef uint8_t* matched = self.matched
+        cdef void* links = copy(scratch, self.links + count, n_blossoms * sizeof(Links))
         cdef uint8_t[::1] flags = np.empty(self.start[count] + 1, dtype=np.uint8)
         try:
-            self.nodes = <Node*>copy(copies, nodes, 2 * count * sizeof(Node))
-            self.links = <Links*>copy(copies, links, 2 * count * sizeof(Links))
-            self.unused = <int32_t*>copy(copies, unused, count * sizeof(int32_t))
+            self.nodes = <Node*>copy(scratch, nodes, self.n_nodes * sizeof(Node))
             self.matched = <uint8_t*>memcpy(&flags[0], matched, self.start[count])
             return (flags, *self.open_all())
         finally:
-            self.nodes, self.links, self.matched = nodes, links, matched
-            self.unused, self.n_unused = unused, n_unused
+            self.nodes, self.matched, self.n_unused = nodes, matched, n_unused
+            memcpy(self.links + count, links, n_blossoms * sizeof(Links))
 
 
 cdef inline void* copy(list owner, const void* source, size_t n_bytes) except NULL:
-    return memcpy(allocate(owner, n_bytes, 1), source, n_bytes)
+    return memcpy(reserve(owner, n_bytes, 1), source, n_bytes)
 
 
 cdef inline int64_t blossom_dual(Blossoms blossoms, int32_t node) noexcept nogil:

@@ -3,9 +3,9 @@ from numpy.typing import NDArray
 
 from _netinfer.matching.graph import Graph
 
-def sweep(
-    graph: Graph, degrees: NDArray[np.int32], duals: NDArray[np.int64], relaxation: float
-) -> bool: ...
+def cheapest_duals(
+    n_vertices: int, edges: tuple[NDArray[np.int32], NDArray[np.float64]], unit: float
+) -> NDArray[np.int64]: ...
 def ranked_prices(
     graph: Graph, rows: NDArray[np.int32], ranks: NDArray[np.int32], duals: NDArray[np.int64]
 ) -> NDArray[np.int64]: ...

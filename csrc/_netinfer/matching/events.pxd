@@ -8,7 +8,7 @@
 from libc.stdint cimport INT64_MAX, int32_t, int64_t, uint64_t
 
 from _netinfer.base.bits cimport highest_bit, lowest_bit
-from _netinfer.base.memory cimport allocate
+from _netinfer.base.memory cimport reserve
 from _netinfer.matching.graph cimport NONE
 
 cdef enum:
@@ -33,8 +33,8 @@ cdef struct EventQueue:
 
 cdef inline int open_queue(EventQueue* queue, list owner, int32_t n_nodes) except -1:
     cdef int32_t node, n_bookings = n_nodes + N_WHEELS * N_SLOTS
-    queue.times = <int64_t*>allocate(owner, n_nodes, sizeof(int64_t))
-    queue.bookings = <Booking*>allocate(owner, n_bookings, sizeof(Booking))
+    queue.times = <int64_t*>reserve(owner, n_nodes, sizeof(int64_t))
+    queue.bookings = <Booking*>reserve(owner, n_bookings, sizeof(Booking))
     queue.first_slot = n_nodes
     for node in range(n_nodes):
         queue.times[node] = INT64_MAX

@@ -7,16 +7,13 @@ from _netinfer.matching.nesting import Nesting
 
 _Edges: TypeAlias = tuple[NDArray[np.int32], NDArray[np.float64]]
 
-def cheapest_duals(n_vertices: int, edges: _Edges, unit: float) -> NDArray[np.int64]: ...
+def reach_of(
+    edges: _Edges, degrees: NDArray[np.int32], duals: NDArray[np.int64], unit: float, rank: int
+) -> tuple[NDArray[np.float32], NDArray[np.int32]]: ...
 
 class Focus:
     def __init__(
-        self,
-        edges: _Edges,
-        degrees: NDArray[np.int32],
-        duals: NDArray[np.int64],
-        unit: float,
-        n_kept: int,
+        self, edges: _Edges, duals: NDArray[np.int64], unit: float, reach: NDArray[np.float32]
     ) -> None: ...
     def searched(self) -> _Edges: ...
     def fixed(self) -> _Edges: ...

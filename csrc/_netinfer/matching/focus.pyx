@@ -8,58 +8,71 @@ positive reduced cost as unmatched. The final duals then show whether any was mi
 import numpy as np
 
 cimport cython
-from libc.math cimport INFINITY, fabsf, signbit
+from libc.math cimport INFINITY, fabsf
 from libc.stdint cimport int8_t, int32_t, int64_t
 
-from _netinfer.base.monitor cimport Monitor
-from _netinfer.matching.graph cimport quantize
+from _netinfer.base.monitor cimport Monitor, spend
+from _netinfer.matching.graph cimport LARGEST_COST, quantize
 from _netinfer.matching.nesting cimport Nesting, shared_dual
 
+cdef extern from "matching/least.h" nogil:
+    enum: N_LEAST
+    void keep_if_least(float* least, float size)
+
 cdef enum:
-    MOST_KEPT = 4
-    EDGES_BETWEEN_POLLS = 1 << 20
+    BLOCK_SIZE = 512
 
 
-def cheapest_duals(int32_t n_vertices, edges, double unit):
-    """Half of each vertex's least cost, which leaves no reduced cost negative."""
+def reach_of(edges, degrees, duals, double unit, int rank):
+    """By vertex, the size of the reduced cost of this rank above zero, and below; and its misfit.
+
+    The misfit is by how many negative edges the vertex misses its degree.
+    """
     cdef const int32_t[:, ::1] pairs = edges[0]
-    cdef const double[::1] costs = edges[1]
-    cdef double[::1] least = np.full(n_vertices, INFINITY)
-    cdef int64_t[::1] duals = np.zeros(n_vertices, dtype=np.int64)
-    cdef Py_ssize_t index
-    for index in range(pairs.shape[0]):
-        least[pairs[index, 0]] = min(least[pairs[index, 0]], costs[index])
-        least[pairs[index, 1]] = min(least[pairs[index, 1]], costs[index])
-    for index in range(n_vertices):
-        if least[index] < INFINITY:
-            duals[index] = (quantize(least[index], 1 / unit) >> 1) & ~1
-    return np.asarray(duals)
+    cdef const double[::1] costs = edges[1], rough_duals = duals.astype(np.float64)
+    cdef float[:, :, ::1] least = np.full((len(degrees), 2, N_LEAST), INFINITY, dtype=np.float32)
+    cdef int32_t[::1] shortfalls = np.array(degrees, dtype=np.int32)
+    cdef float* rows = &least[0, 0, 0]
+    cdef float reduced[BLOCK_SIZE]
+    cdef Monitor monitor = Monitor()
+    cdef Py_ssize_t first, index, u, v, side
+    for first in range(0, pairs.shape[0], BLOCK_SIZE):
+        for index in range(reduce_block(pairs, costs, first, &rough_duals[0], unit, reduced)):
+            u, v, side = pairs[first + index, 0], pairs[first + index, 1], reduced[index] < 0
+            shortfalls[u] -= side
+            shortfalls[v] -= side
+            keep_if_least(rows + (2 * u + side) * N_LEAST, fabsf(reduced[index]))
+            keep_if_least(rows + (2 * v + side) * N_LEAST, fabsf(reduced[index]))
+        spend(monitor, 8 * BLOCK_SIZE)
+    return np.asarray(least)[:, :, rank - 1].copy(), np.abs(shortfalls)
 
 
 @cython.final
 cdef class Focus:
-    """Keeps for the search each vertex's `n_kept` tightest edges on either side of zero.
-
-    A vertex whose degree the duals miss by more than one keeps all of its edges.
-    """
+    """Sets aside the edges whose reduced costs are beyond the `reach` of both ends."""
 
     cdef const int32_t[:, ::1] pairs
     cdef const double[::1] costs
     cdef double per_unit
     # The sign of an edge's slack: -1 if it is taken as matched, +1 as unmatched, 0 if searched.
     cdef int8_t[::1] signs
-    cdef Monitor monitor
 
-    def __init__(self, edges, degrees, const int64_t[::1] duals, double unit, int n_kept):
-        self.pairs, self.costs = edges
-        self.per_unit, self.monitor = 1 / unit, Monitor()
-        cdef float[::1] reduced = np.empty(self.pairs.shape[0], dtype=np.float32)
-        tightest = np.full((len(degrees), 2, MOST_KEPT), INFINITY, dtype=np.float32)
-        shortfalls = np.array(degrees, dtype=np.int32)
-        self.measure(duals, reduced, tightest, shortfalls)
-        reach = tightest[:, :, n_kept - 1].copy()
-        reach[np.abs(shortfalls) > 1] = reach[len(degrees) - 1] = INFINITY
-        self.signs = signs_beyond(self.pairs, reduced, reach)
+    def __init__(self, edges, duals, double unit, const float[:, ::1] reach):
+        cdef const int32_t[:, ::1] pairs = edges[0]
+        cdef const double[::1] costs = edges[1], rough_duals = duals.astype(np.float64)
+        cdef int8_t[::1] signs = np.empty(pairs.shape[0], dtype=np.int8)
+        cdef const float* sides = &reach[0, 0]
+        cdef float reduced[BLOCK_SIZE]
+        cdef Monitor monitor = Monitor()
+        cdef Py_ssize_t first, index, u, v, side
+        for first in range(0, pairs.shape[0], BLOCK_SIZE):
+            for index in range(reduce_block(pairs, costs, first, &rough_duals[0], unit, reduced)):
+                u, v, side = pairs[first + index, 0], pairs[first + index, 1], reduced[index] < 0
+                signs[first + index] = (1 - 2 * side) * (
+                    fabsf(reduced[index]) > max(sides[2 * u + side], sides[2 * v + side])
+                )
+            spend(monitor, 4 * BLOCK_SIZE)
+        self.pairs, self.costs, self.signs, self.per_unit = pairs, costs, signs, 1 / unit
 
     def searched(self):
         """The edges that are not set aside."""
@@ -69,51 +82,33 @@ cdef class Focus:
         """The edges that are set aside as matched."""
         return self.with_sign(-1)
 
-    def recall(self, const int64_t[::1] duals, Nesting nesting):
+    def recall(self, duals, Nesting nesting):
         """Stop setting aside the edges of negative slack. Return the matched and the unmatched."""
+        # What a vertex takes from an edge's slack, by its sign, if they share no blossom.
+        by_sign = [nesting.totals - 2 * duals, np.zeros_like(duals), nesting.totals]
+        cdef const int64_t[:, ::1] charges = np.stack(by_sign)
         cdef const int32_t[:, ::1] pairs = self.pairs
-        cdef const int64_t[::1] enclosing = nesting.totals - duals
+        cdef const double[::1] costs = self.costs
+        cdef int8_t[::1] signs = self.signs
+        cdef double per_unit = self.per_unit
         cdef int64_t slack, first, last
-        cdef int32_t u, v
-        cdef Py_ssize_t edge
+        cdef Py_ssize_t edge, u, v, sign
+        cdef Monitor monitor = Monitor()
         cdef list misjudged = []
         for edge in range(pairs.shape[0]):
-            u, v = pairs[edge, 0], pairs[edge, 1]
-            slack = self.signs[edge] * (
-                quantize(self.costs[edge], self.per_unit) - duals[u] - duals[v]
-            ) - enclosing[u] - enclosing[v]
-            if (slack < 0) & (self.signs[edge] != 0):
+            u, v, sign = pairs[edge, 0], pairs[edge, 1], signs[edge]
+            slack = sign * quantize(costs[edge], per_unit)
+            slack -= charges[sign + 1, u] + charges[sign + 1, v]
+            if slack < 0:
                 first, last = nesting.innermost[u], nesting.innermost[v]
                 if slack + 2 * shared_dual(nesting, min(first, last), max(first, last)) < 0:
                     misjudged.append(edge)
-            if edge % EDGES_BETWEEN_POLLS == 0:
-                self.monitor.poll()
-        signs, indices = np.asarray(self.signs), np.array(misjudged, dtype=np.intp)
-        groups = [self.take(indices[signs[indices] == sign]) for sign in (-1, 1)]
-        signs[indices] = 0
+            if edge % BLOCK_SIZE == 0:
+                spend(monitor, 4 * BLOCK_SIZE)
+        indices = np.array(misjudged, dtype=np.intp)
+        groups = [self.take(indices[np.asarray(signs)[indices] == each]) for each in (-1, 1)]
+        np.asarray(signs)[indices] = 0
         return groups
-
-    cdef int measure(self, const int64_t[::1] duals, float[::1] reduced, float[:, :, ::1] tightest,
-                     int32_t[::1] shortfalls) except -1:
-        """Find the reduced costs, and by vertex and side the least of their sizes, in order."""
-        cdef const int32_t[:, ::1] pairs = self.pairs
-        cdef float* rows = &tightest[0, 0, 0]
-        cdef Py_ssize_t edge, u, v, side
-        cdef float size
-        for edge in range(pairs.shape[0]):
-            u, v = pairs[edge, 0], pairs[edge, 1]
-            reduced[edge] = quantize(self.costs[edge], self.per_unit) - duals[u] - duals[v]
-        # A loop of its own, or each load would wait for the address of the last store.
-        for edge in range(pairs.shape[0]):
-            u, v = pairs[edge, 0], pairs[edge, 1]
-            side, size = signbit(reduced[edge]) != 0, fabsf(reduced[edge])
-            shortfalls[u] -= side
-            shortfalls[v] -= side
-            insert(rows + (2 * u + side) * MOST_KEPT, size)
-            insert(rows + (2 * v + side) * MOST_KEPT, size)
-            if edge % EDGES_BETWEEN_POLLS == 0:
-                self.monitor.poll()
-        return 0
 
     cdef tuple with_sign(self, int8_t sign):
         return self.take(np.flatnonzero(np.asarray(self.signs) == sign))
@@ -122,23 +117,20 @@ cdef class Focus:
         return np.asarray(self.pairs).take(indices, axis=0), np.asarray(self.costs).take(indices)
 
 
-cdef int8_t[::1] signs_beyond(
-    const int32_t[:, ::1] pairs, const float[::1] reduced, const float[:, ::1] reach
-):
-    """The sign of each reduced cost that is out of the reach of both ends, and else 0."""
-    cdef int8_t[::1] signs = np.empty(pairs.shape[0], dtype=np.int8)
-    cdef Py_ssize_t edge, side
-    for edge in range(pairs.shape[0]):
-        side = reduced[edge] < 0
-        signs[edge] = (1 - 2 * side) * (
-            fabsf(reduced[edge]) > max(reach[pairs[edge, 0], side], reach[pairs[edge, 1], side])
+cdef inline Py_ssize_t reduce_block(
+    const int32_t[:, ::1] pairs, const double[::1] costs, Py_ssize_t first, const double* duals,
+    double unit, float* reduced
+) noexcept:
+    """Find roughly the reduced costs of the block of edges from `first`, and return its size.
+
+    In one loop with the work that follows, each load would wait for the address of the last store.
+    """
+    cdef Py_ssize_t index, count = min(<Py_ssize_t>BLOCK_SIZE, pairs.shape[0] - first)
+    cdef const int32_t* ends = &pairs[first, 0]
+    cdef double scale = 2 / unit, cap = LARGEST_COST
+    for index in range(count):
+        reduced[index] = (
+            min(costs[first + index] * scale, cap)
+            - duals[ends[2 * index]] - duals[ends[2 * index + 1]]
         )
-    return signs
-
-
-cdef inline void insert(float* ordered, float value) noexcept nogil:
-    """Put `value` among the least few, without a branch."""
-    cdef int place
-    for place in range(MOST_KEPT - 1, 0, -1):
-        ordered[place] = min(ordered[place], max(ordered[place - 1], value))
-    ordered[0] = min(ordered[0], value)
+    return count

@@ -109,7 +109,7 @@ cdef class Forest(Blossoms):
         slack.
         """
         cdef int32_t node
-        for node in range(2 * self.n_vertices):
+        for node in range(self.n_nodes):
             cancel(&self.events, node)
         self.was_outer[:] = False
         self.monitor = Monitor()
@@ -118,27 +118,25 @@ cdef class Forest(Blossoms):
         return np.array(self.was_outer[:self.graph.n_vertices], dtype=bool)
 
     def solution(self):
-        """After success: which edges are matched (added ones last), the duals, and the blossoms."""
+        """After success: the matched edges by number (added ones last), the duals and blossoms."""
         cdef uint8_t[::1] flags
         flags, innermost, blossoms = self.describe()
-        cdef Graph graph = self.graph
-        cdef int32_t vertex, arc, edge = 0, n_added = (self.next_port - graph.n_vertices) // 2
-        cdef uint8_t[::1] chosen = np.empty(len(graph.costs) + n_added + 1, dtype=np.uint8)
-        cdef int64_t[::1] duals = np.empty(graph.n_vertices, dtype=np.int64)
-        for vertex in range(graph.n_vertices):
+        cdef int32_t vertex, arc, edge = 0, n_chosen = 0, count = self.graph.n_vertices
+        cdef int64_t[::1] chosen = np.empty(flags.shape[0] // 2 + 1, dtype=np.int64)
+        cdef int64_t[::1] duals = np.empty(count, dtype=np.int64)
+        cdef bint is_edge
+        for vertex in range(count):
             duals[vertex] = self.nodes[vertex].dual
-            for arc in range(self.start[vertex], self.start[vertex + 1]):
-                chosen[edge] = flags[arc]
-                edge += vertex < self.arcs[arc].head < graph.n_vertices
-        for vertex in range(graph.n_vertices, self.next_port, 2):
-            chosen[edge] = flags[self.start[vertex]]
+        for arc in range(self.start[count]):
+            is_edge = (arc < self.arcs[arc].twin) & (self.arcs[arc].head < count)
+            chosen[n_chosen] = edge
+            n_chosen += is_edge & flags[arc]
+            edge += is_edge
+        for vertex in range(count, self.next_port, 2):
+            chosen[n_chosen] = edge
+            n_chosen += flags[self.start[vertex]]
             edge += 1
-        return (
-            np.asarray(chosen).view(bool)[:edge],
-            np.asarray(duals),
-            innermost[:graph.n_vertices],
-            blossoms,
-        )
+        return np.asarray(chosen)[:n_chosen], np.asarray(duals), innermost[:count], blossoms
 
     def obstacle(self):
         """After failure: each vertex's label and outermost node.
@@ -330,6 +328,8 @@ cdef class Forest(Blossoms):
         if self.arcs[arc].head != self.free_vertex:
             root = self.flip_to_root(self.arcs[arc].twin)
             self.felled[1] = NONE if root == self.felled[0] else root
+        if self.is_finished():
+            return self.clear_all()
         for side in range(2):
             if self.felled[side] != NONE:
                 self.n_roots -= 1
@@ -341,6 +341,22 @@ cdef class Forest(Blossoms):
                 self.plant(self.felled[side])
             self.felled[side] = NONE
         return self.scan_waiting()
+
+    cdef inline bint is_finished(self) noexcept nogil:
+        """Whether the felled trees were the last, and their roots now have the right degrees."""
+        cdef int32_t side, n_left = self.n_roots
+        for side in range(2):
+            n_left -= self.felled[side] != NONE and self.shortfall[self.felled[side]] == 0
+        return n_left == 0
+
+    cdef int clear_all(self) except -1 nogil:
+        """Take down the last trees, which needs no scan because no edge is left to cover."""
+        cdef int32_t vertex
+        for vertex in range(self.n_vertices):
+            self.set_label(self.nodes[vertex].top, IDLE)
+        self.n_roots, self.n_waiting, self.uncovered = 0, 0, NONE
+        self.felled[0] = self.felled[1] = NONE
+        return 0
 
     cdef int32_t flip_to_root(self, int32_t arc) noexcept nogil:
         """Flip the tree path above the tail of `arc`, and return its root."""

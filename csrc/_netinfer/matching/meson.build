@@ -1,5 +1,6 @@
 foreach module : [
-  'blossoms', 'duals', 'focus', 'forest', 'graph', 'nesting', 'ports', 'scan', 'selection', 'tree',
+  'ascent', 'blossoms', 'duals', 'edges', 'focus', 'forest', 'graph', 'nesting', 'ports', 'scan',
+  'selection', 'tree',
 ]
   py.extension_module(module, module + '.pyx', cython_args: cython_args, dependencies: native,
                       subdir: '_netinfer/matching', install: true)

@@ -15,7 +15,7 @@ from libc.string cimport memcpy
 
 import numpy as np
 
-from _netinfer.base.memory cimport allocate
+from _netinfer.base.memory cimport allocate, reserve
 from _netinfer.base.monitor cimport Monitor, spend
 from _netinfer.matching.blossoms cimport tail_of
 from _netinfer.matching.graph cimport NONE, Arc, quantize
@@ -72,7 +72,7 @@ cdef Arc* shift_arcs(Blossoms blossoms, const int32_t* shifts) except NULL:
     cdef const Arc* old = blossoms.arcs
     cdef int32_t* start = blossoms.start
     cdef int32_t node, arc, count = blossoms.n_vertices
-    cdef Arc* arcs = <Arc*>allocate(memory, start[count] + shifts[count], sizeof(Arc))
+    cdef Arc* arcs = <Arc*>reserve(memory, start[count] + shifts[count], sizeof(Arc))
     cdef uint8_t* matched = <uint8_t*>allocate(memory, start[count] + shifts[count], 1)
     for node in range(count):
         for arc in range(start[node], start[node + 1]):
@@ -82,7 +82,7 @@ cdef Arc* shift_arcs(Blossoms blossoms, const int32_t* shifts) except NULL:
         arc = start[node]
         memcpy(matched + arc + shifts[node], blossoms.matched + arc, start[node + 1] - arc)
         spend(monitor, 4 * (start[node + 1] - arc))
-    for node in range(2 * count if start[count] > 0 else 0):
+    for node in range(blossoms.n_nodes if start[count] > 0 else 0):
         arc = blossoms.nodes[node].base
         if arc != NONE:
             blossoms.nodes[node].base += shifts[tail_of(old, arc)]

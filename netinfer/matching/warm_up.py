@@ -1,0 +1,49 @@
+"""Duals from which the search has little left to do."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from _netinfer.matching.ascent import Ascent
+from _netinfer.matching.duals import cheapest_duals
+from netinfer.core.types import Indices, Integers
+from netinfer.matching.solution import EdgeList
+
+#: Steps above 1 overshoot, which converges sooner. The plain ones before and after them settle
+#: what is far off, as where some weights dwarf the rest.
+ROUGH_STEPS = (1.0, *[1.6] * 8, 1.0)
+FINE_STEPS = (*[1.6] * 8, 1.0, 1.0)
+
+_SAMPLE_SIZE = 1024
+_GRID_PER_SPACING = 8
+# Costs this close, for their size, are the same but for the arithmetic that made them.
+_ROUNDING = 2.0**-40
+
+
+def warm_up(
+    edges: EdgeList, targets: Indices, duals: Integers, unit: float, steps: Sequence[float]
+) -> Integers:
+    """Better duals, from one sweep for each step."""
+    ascent = Ascent(edges, targets, duals, unit)
+    for step in steps:
+        if not ascent.sweep(step):
+            break
+    return _restore_ties(edges, ascent.duals(), unit)
+
+
+def _restore_ties(edges: EdgeList, duals: Integers, unit: float) -> Integers:
+    """Where costs take few values, round the duals to a grid that suits those values.
+
+    The ascent leaves tied edges nearly tight, each by a different amount. One tree would then
+    swallow them all before the next could move, and do so again after every augmentation. With
+    exact ties the trees grow side by side, and meet while they are small.
+    """
+    sample = np.sort(edges[1][:: len(edges[1]) // _SAMPLE_SIZE + 1] * (2 / unit))
+    gaps = np.diff(sample)
+    gaps = gaps[gaps > _ROUNDING * np.abs(sample[1:])]
+    if not 0 < len(gaps) < len(sample) / 2:
+        return duals
+    grid = 2 * max(1, round(gaps.min() / _GRID_PER_SPACING / 2))
+    origin = cheapest_duals(len(duals), edges, unit)
+    rounded: Integers = origin + (duals - origin + grid // 2) // grid * grid
+    return rounded
