@@ -36,6 +36,8 @@ from _netinfer.matching.scanning cimport (
 
 cdef enum:
     LOOK_AHEAD = 3
+    # Reading the labels of so many vertices takes about as long as one scan.
+    LABELS_PER_SCAN = 32
 
 
 cdef struct Counts:
@@ -55,6 +57,9 @@ cdef class Forest(Blossoms):
     cdef int32_t free_vertex
     cdef int32_t* shortfall
     cdef int32_t n_roots
+    # How many vertices the tree of each root has, and all the trees together.
+    cdef int32_t* tree_sizes
+    cdef int32_t n_labelled
     # Vertices whose label has changed, and whose edges have yet to be looked at.
     cdef int32_t* waiting
     cdef int32_t n_waiting
@@ -74,6 +79,7 @@ cdef class Forest(Blossoms):
         open_queue(&self.events, self.memory, 2 * count)
         self.free_vertex = spare if degrees[spare] < 0 else NONE
         self.shortfall = <int32_t*>allocate(self.memory, count, sizeof(int32_t))
+        self.tree_sizes = <int32_t*>allocate(self.memory, count, sizeof(int32_t))
         self.waiting = <int32_t*>allocate(self.memory, count, sizeof(int32_t))
         self.was_outer = np.zeros(count, dtype=np.uint8)
         self.felled[0] = self.felled[1] = NONE
@@ -229,13 +235,26 @@ cdef class Forest(Blossoms):
 
     # Labels
 
-    cdef inline void set_label(self, int32_t node, int32_t label) noexcept nogil:
-        self.nodes[node].dual += (self.nodes[node].label - label) * self.events.now
-        self.nodes[node].label = label
+    cdef inline void attach(
+        self, int32_t node, int32_t label, int32_t root, int32_t parent_arc
+    ) noexcept nogil:
+        """Put an idle node in a tree."""
+        self.nodes[node].dual -= label * self.events.now
+        self.nodes[node].label, self.nodes[node].root = label, root
+        self.links[node].parent_arc = parent_arc
+        self.tree_sizes[root] += self.links[node].size
+        self.n_labelled += self.links[node].size
+        if node >= self.n_vertices and label == INNER:
+            book(&self.events, node, self.nodes[node].dual - self.nodes[node].offset, NONE)
+
+    cdef inline void detach(self, int32_t node) noexcept nogil:
+        """Make a node of a tree idle."""
+        self.nodes[node].dual += self.nodes[node].label * self.events.now
+        self.nodes[node].label = IDLE
+        self.tree_sizes[self.nodes[node].root] -= self.links[node].size
+        self.n_labelled -= self.links[node].size
         if node >= self.n_vertices:
             cancel(&self.events, node)
-            if label == INNER:
-                book(&self.events, node, self.nodes[node].dual - self.nodes[node].offset, NONE)
 
     cdef inline void wait(self, int32_t node) noexcept nogil:
         """Have the vertices of `node` scanned."""
@@ -252,21 +271,17 @@ cdef class Forest(Blossoms):
     cdef void plant(self, int32_t vertex) noexcept nogil:
         """Start a tree at `vertex` if its degree is wrong."""
         if self.shortfall[vertex] != 0:
-            self.set_label(vertex, OUTER if self.shortfall[vertex] > 0 else INNER)
-            self.nodes[vertex].root = vertex
-            self.links[vertex].parent_arc = NONE
+            self.attach(vertex, OUTER if self.shortfall[vertex] > 0 else INNER, vertex, NONE)
             self.n_roots += 1
             self.wait(vertex)
 
     cdef void enter(self, int32_t node, int32_t parent_arc, int32_t root) noexcept nogil:
-        """Add an idle node to a tree."""
+        """Grow a tree to an idle node."""
         cdef bint is_blossom = node >= self.n_vertices
         cdef bint is_outer = (
             self.nodes[node].base == parent_arc if is_blossom else self.matched[parent_arc]
         )
-        self.set_label(node, OUTER if is_outer else INNER)
-        self.nodes[node].root = root
-        self.links[node].parent_arc = parent_arc
+        self.attach(node, OUTER if is_outer else INNER, root, parent_arc)
         if is_blossom and not is_outer:
             self.wait(tail_of(self.arcs, self.nodes[node].base))
         else:
@@ -304,16 +319,15 @@ cdef class Forest(Blossoms):
 
     cdef int32_t free_felled(self, int32_t n_listed) noexcept nogil:
         """Make idle the felled nodes that the listed arcs reach, and keep only the other arcs."""
-        cdef int32_t index, top, root, n_kept = 0
+        cdef int32_t index, top, n_kept = 0
         cdef bint is_felled
         for index in range(n_listed):
             top = self.nodes[self.arcs[self.listed_arcs[index]].head].top
-            root = self.nodes[top].root
-            is_felled = (root == self.felled[0]) | (root == self.felled[1])
+            is_felled = self.is_felled(top)
             self.listed_arcs[n_kept] = self.listed_arcs[index]
             n_kept += not is_felled
             if is_felled & (self.nodes[top].label != IDLE):
-                self.set_label(top, IDLE)
+                self.detach(top)
                 self.wait(top)
         return n_kept
 
@@ -328,35 +342,43 @@ cdef class Forest(Blossoms):
         if self.arcs[arc].head != self.free_vertex:
             root = self.flip_to_root(self.arcs[arc].twin)
             self.felled[1] = NONE if root == self.felled[0] else root
-        if self.is_finished():
-            return self.clear_all()
+        self.take_down()
         for side in range(2):
             if self.felled[side] != NONE:
                 self.n_roots -= 1
-                self.set_label(self.nodes[self.felled[side]].top, IDLE)
-                self.wait(self.nodes[self.felled[side]].top)
-        self.scan_waiting()
-        for side in range(2):
-            if self.felled[side] != NONE:
                 self.plant(self.felled[side])
             self.felled[side] = NONE
         return self.scan_waiting()
 
-    cdef inline bint is_finished(self) noexcept nogil:
-        """Whether the felled trees were the last, and their roots now have the right degrees."""
-        cdef int32_t side, n_left = self.n_roots
-        for side in range(2):
-            n_left -= self.felled[side] != NONE and self.shortfall[self.felled[side]] == 0
-        return n_left == 0
+    cdef int take_down(self) except -1 nogil:
+        """Make the felled trees idle, and cover the edges by which the others can reach them.
 
-    cdef int clear_all(self) except -1 nogil:
-        """Take down the last trees, which needs no scan because no edge is left to cover."""
-        cdef int32_t vertex
+        That takes a scan of their vertices or, if it is quicker, of those of the other trees.
+        """
+        cdef int32_t side, vertex, top, n_felled = 0
+        for side in range(2):
+            if self.felled[side] != NONE:
+                n_felled += self.tree_sizes[self.felled[side]]
+        if n_felled <= self.n_labelled - n_felled + self.n_vertices // LABELS_PER_SCAN:
+            for side in range(2):
+                if self.felled[side] != NONE:
+                    self.detach(self.nodes[self.felled[side]].top)
+                    self.wait(self.nodes[self.felled[side]].top)
+            return self.scan_waiting()
         for vertex in range(self.n_vertices):
-            self.set_label(self.nodes[vertex].top, IDLE)
-        self.n_roots, self.n_waiting, self.uncovered = 0, 0, NONE
-        self.felled[0] = self.felled[1] = NONE
-        return 0
+            cancel(&self.events, vertex)
+            top = self.nodes[vertex].top
+            if self.nodes[top].label == IDLE:
+                continue
+            if self.is_felled(top):
+                self.detach(top)
+            else:
+                self.wait(vertex)
+        spend(self.monitor, 4 * <int64_t>self.n_vertices)
+        return self.scan_waiting()
+
+    cdef inline bint is_felled(self, int32_t node) noexcept nogil:
+        return (self.nodes[node].root == self.felled[0]) | (self.nodes[node].root == self.felled[1])
 
     cdef int32_t flip_to_root(self, int32_t arc) noexcept nogil:
         """Flip the tree path above the tail of `arc`, and return its root."""
@@ -401,12 +423,9 @@ cdef class Forest(Blossoms):
             nested |= node >= self.n_vertices
             if node < self.n_vertices or self.nodes[node].label == INNER:
                 self.wait(node)
-            self.set_label(node, IDLE)
+            self.detach(node)
         cdef int32_t base = self.links[apex].parent_arc
-        cdef int32_t blossom = self.shrink(base)
-        self.set_label(blossom, OUTER)
-        self.nodes[blossom].root = root
-        self.links[blossom].parent_arc = base
+        self.attach(self.shrink(base), OUTER, root, base)
         self.counts.shrinks += 1
         self.counts.nested_shrinks += nested
         return self.scan_waiting()
@@ -435,7 +454,7 @@ cdef class Forest(Blossoms):
         cdef int32_t entry = self.links[blossom].parent_arc, base = self.nodes[blossom].base
         cdef int32_t root = self.nodes[blossom].root
         self.counts.expansions += 1
-        self.set_label(blossom, IDLE)
+        self.detach(blossom)
         cdef int32_t goal = self.open(blossom), length = self.cycle_length, position = 0
         cdef int32_t node = self.nodes[tail_of(self.arcs, entry)].top
         while self.cycle[position] != node:

@@ -1,7 +1,5 @@
 """The listed edges, as sorted adjacency lists with integer costs."""
 
-import numpy as np
-
 from _netinfer.matching.edges import count_ends, put_in_order
 
 from _netinfer.base.memory cimport allocate, reserve
