@@ -6,8 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from _netinfer.base.monitor import Monitor
-from _netinfer.matching.edges import count_ends
-from _netinfer.matching.focus import Focus, reach_of
+from _netinfer.matching.focus import Focus
 from _netinfer.matching.forest import Forest
 from _netinfer.matching.graph import Graph
 from _netinfer.matching.nesting import Nesting
@@ -15,7 +14,6 @@ from netinfer.core.progress import progress_bar
 from netinfer.core.types import Booleans, Indices, Integers
 from netinfer.matching.certificate import Certificate
 from netinfer.matching.solution import NO_EDGES, EdgeList, Solution, Stuck, joined
-from netinfer.matching.warm_up import FINE_STEPS, ROUGH_STEPS, warm_up
 
 _OUTER = 1
 # With more added edges than one for so many nodes, starting again is as quick as resuming.
@@ -111,27 +109,6 @@ class Attempt:
             base_is_matched=blossoms[:, 4] == 1,
         )
         return Solution(certificate.edges, costs, certificate)
-
-
-def focused_attempt(
-    edges: EdgeList, targets: Indices, duals: Integers, unit: float, n_kept: int
-) -> Attempt:
-    """An attempt on the nearly tight edges, from duals that were warmed up on them alone.
-
-    Each vertex keeps its `n_kept` tightest edges on either side of zero, or all of them if the
-    duals miss its degree by more than one.
-    """
-    searched, degrees = edges, targets
-    reach = np.full((len(targets), 2), np.inf, dtype=np.float32)
-    # The first sweeps move the duals so far that the edges have to be chosen again.
-    for steps in (ROUGH_STEPS, FINE_STEPS):
-        nearest, misfits = reach_of(searched, degrees, duals, unit, n_kept)
-        np.copyto(reach, nearest, where=nearest < np.inf)
-        reach[misfits > 1] = reach[-1] = np.inf
-        focus = Focus(edges, duals, unit, reach)
-        searched, degrees = focus.searched(), targets - count_ends(len(targets), focus.fixed()[0])
-        duals = warm_up(searched, degrees, duals, unit, steps)
-    return Attempt(Graph(len(targets), [searched], unit), degrees, duals, unit, focus)
 
 
 def _by_trees_left(report: Callable[[int], object]) -> Callable[[int], None]:

@@ -1,31 +1,24 @@
 """The optimum over a list of edges, which can grow."""
 
-from contextlib import suppress
-
 import numpy as np
 
 from _netinfer.matching.duals import cheapest_duals
 from _netinfer.matching.edges import count_ends, edges_around, put_in_order
 from _netinfer.matching.graph import Graph
 from netinfer.core.types import AnyIntegers, Booleans, Floats, Indices
-from netinfer.matching.attempt import Attempt, OutOfFocus, focused_attempt
+from netinfer.matching.attempt import Attempt, OutOfFocus
 from netinfer.matching.degrees import Degrees
+from netinfer.matching.opening import first_optimum
 from netinfer.matching.solution import (
     NO_EDGES,
     EdgeList,
     Solution,
-    Stuck,
     edge_list,
     joined,
 )
-from netinfer.matching.warm_up import FINE_STEPS, ROUGH_STEPS, warm_up
+from netinfer.matching.warm_up import warm_up
 
-# With the other edges set aside, these say only that the attempt has failed.
-_FAILED_ATTEMPT = (OutOfFocus, Stuck, OverflowError)
-# How many edges each node keeps on either side of tight. Rougher duals need more.
-_KEPT_WHEN_WARM, _KEPT_WHEN_COLD = 3, 4
 _SHARE_FOR_WHOLE_GRAPH = 0.3
-_BOTH_STEPS = ROUGH_STEPS + FINE_STEPS
 
 
 class Search:
@@ -64,17 +57,14 @@ class Search:
 
     def warm_up(self, n_sweeps: int) -> None:
         """Improve the duals."""
-        self.duals = warm_up(self.edges, self.targets, self.duals, self.unit, [1] * n_sweeps)
+        self.duals, _ = warm_up(self.edges, self.targets, self.duals, self.unit, [1] * n_sweeps)
 
     def solve_first(self, progress: bool) -> Solution:
-        """As `solve`, but first try with only the nearly tight edges."""
-        with suppress(*_FAILED_ATTEMPT):
-            self._attempt = focused_attempt(
-                self.edges, self.targets, self.duals, self.unit, _KEPT_WHEN_WARM
-            )
-            return self._keep_duals(self._attempt.solve(progress))
-        self.duals = warm_up(self.edges, self.targets, self.duals, self.unit, _BOTH_STEPS)
-        return self.solve(progress)
+        """As `solve`, for duals that are still rough."""
+        self._attempt, solution = first_optimum(
+            self.edges, self.targets, self.duals, self.unit, progress
+        )
+        return self._keep_duals(solution)
 
     def solve(self, progress: bool) -> Solution:
         """The optimum over the listed edges. Raises Stuck, or OverflowError at too fine a unit."""
@@ -116,11 +106,7 @@ def solve_edges(
     if len(spare_edges[0]):
         edges = put_in_order(len(targets), [edges, spare_edges])
     duals = cheapest_duals(len(targets), edges, unit)
-    with suppress(*_FAILED_ATTEMPT):
-        return focused_attempt(edges, targets, duals, unit, _KEPT_WHEN_COLD).solve(progress)
-    graph = Graph(len(targets), [edges], unit)
-    duals = warm_up(edges, targets, duals, unit, _BOTH_STEPS)
-    return Attempt(graph, targets, duals, unit).solve(progress)
+    return first_optimum(edges, targets, duals, unit, progress)[1]
 
 
 def _with_spare(degrees: Degrees, edges: list[EdgeList]) -> tuple[Indices, EdgeList]:

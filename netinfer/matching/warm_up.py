@@ -9,11 +9,6 @@ from _netinfer.matching.duals import cheapest_duals
 from netinfer.core.types import Indices, Integers
 from netinfer.matching.solution import EdgeList
 
-#: Steps above 1 overshoot, which converges sooner. The plain ones before and after them settle
-#: what is far off, as where some weights dwarf the rest.
-ROUGH_STEPS = (1.0, *[1.6] * 8, 1.0)
-FINE_STEPS = (*[1.6] * 8, 1.0, 1.0)
-
 _SAMPLE_SIZE = 1024
 _GRID_PER_SPACING = 8
 # Costs this close, for their size, are the same but for the arithmetic that made them.
@@ -22,13 +17,14 @@ _ROUNDING = 2.0**-40
 
 def warm_up(
     edges: EdgeList, targets: Indices, duals: Integers, unit: float, steps: Sequence[float]
-) -> Integers:
-    """Better duals, from one sweep for each step."""
+) -> tuple[Integers, int]:
+    """Better duals, from one sweep for each step, and about how many nodes they still misfit."""
     ascent = Ascent(edges, targets, duals, unit)
     for step in steps:
-        if not ascent.sweep(step):
+        n_moved, n_misfits = ascent.sweep(step)
+        if n_moved == 0:
             break
-    return _restore_ties(edges, ascent.duals(), unit)
+    return _restore_ties(edges, ascent.duals(), unit), n_misfits
 
 
 def _restore_ties(edges: EdgeList, duals: Integers, unit: float) -> Integers:

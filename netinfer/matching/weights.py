@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from _netinfer.matching.edges import are_in_order, sort_edges
+from _netinfer.matching.edges import are_in_order, pairs_of_rows, sort_edges
 from netinfer.core.known import name_pair
 from netinfer.core.labels import as_labels, find_rows
 from netinfer.core.resources import require_memory
@@ -182,14 +182,17 @@ def _check_square(shape: tuple[int, ...]) -> None:
 def _from_sparse(matrix: Any) -> tuple[Labels, Indices, Numbers]:
     _check_square(matrix.shape)
     entries = sparse.csr_array(matrix)
-    entries.check_format()  # The compiled code trusts the indices.
-    if not entries.has_canonical_format:
+    pairs = _pairs_of(entries)
+    # SciPy sums repeated entries.
+    if not (are_in_order(pairs, matrix.shape[0]) or entries.has_canonical_format):
         entries = entries.copy()
         entries.sum_duplicates()
-    rows = np.arange(matrix.shape[0], dtype=np.int32)
-    pairs = np.empty((entries.nnz, 2), dtype=np.int32)
-    pairs[:, 0], pairs[:, 1] = np.repeat(rows, np.diff(entries.indptr)), entries.indices
-    return rows.astype(np.int64), pairs, entries.data
+        pairs = _pairs_of(entries)
+    return np.arange(matrix.shape[0]), pairs, entries.data
+
+
+def _pairs_of(matrix: sparse.csr_array) -> Indices:
+    return pairs_of_rows(np.ascontiguousarray(matrix.indptr), np.ascontiguousarray(matrix.indices))
 
 
 def _from_frame(frame: pd.DataFrame) -> tuple[Labels, Numbers]:

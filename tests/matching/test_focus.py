@@ -8,7 +8,7 @@ import pytest
 from scipy import sparse
 
 from netinfer import match_points, min_weight_b_matching
-from netinfer.matching import attempt, search
+from netinfer.matching import attempt, opening
 
 
 @pytest.fixture
@@ -21,8 +21,8 @@ def events(monkeypatch):
         counts["out of room"] += len(edges[0]) > self.room
         add(self, edges, as_matched=as_matched)
 
-    monkeypatch.setattr(search, "_KEPT_WHEN_WARM", 1)
-    monkeypatch.setattr(search, "_KEPT_WHEN_COLD", 1)
+    narrowest = [each._replace(n_kept=1, least_reach=0) for each in opening._ROUNDS]
+    monkeypatch.setattr(opening, "_ROUNDS", narrowest)
     monkeypatch.setattr(attempt.Attempt, "_add", counting_add)
     return counts
 

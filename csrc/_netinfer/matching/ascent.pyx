@@ -34,8 +34,12 @@ cdef extern from "matching/slices.h" nogil:
         float* longest_steps
         int32_t* degrees
 
+    ctypedef struct Tally:
+        int n_moved
+        int n_misfits
+
     float moved(float shift, float step, float below, float above)
-    int step_slice(int path, const Lanes* lanes, int slice, float step, int* has_moved)
+    int step_slice(int path, const Lanes* lanes, int slice, float step, Tally* tally)
 
 cdef enum:
     # Vertices with close numbers are often neighbours, so they are dealt out to so many slices.
@@ -78,18 +82,22 @@ cdef class Ascent:
         self.fill_slices(edges[0], edges[1], 1 / unit)
 
     def sweep(self, float step):
-        """Move each dual this share of the way to its best value. Returns whether any moved."""
+        """Move each dual this share of the way to the middle of its best values.
+
+        Returns how many moved, and how many were not at a best value.
+        """
         cdef int32_t index
-        cdef int missed, has_moved = False, path = current_path()
+        cdef int missed, path = current_path()
+        cdef Tally tally = Tally(0, 0)
         cdef Rung** slices = self.lanes.slices
         with nogil:
             for index in range(self.n_slices):
-                missed = step_slice(path, &self.lanes, index, step, &has_moved)
+                missed = step_slice(path, &self.lanes, index, step, &tally)
                 while missed:
-                    has_moved |= self.step_far(index * N_LANES + lowest_bit(missed), step)
+                    self.step_far(index * N_LANES + lowest_bit(missed), step, &tally)
                     missed &= missed - 1
                 spend(self.monitor, 2 * N_LANES * (slices[index + 1] - slices[index] + 2))
-        return <bint>has_moved
+        return tally.n_moved, tally.n_misfits
 
     def duals(self):
         """The duals so far, which are even."""
@@ -169,8 +177,8 @@ cdef class Ascent:
             spend(self.monitor, 8)
         return 0
 
-    cdef bint step_far(self, int32_t slot, float step) noexcept nogil:
-        """Move one dual that is many ranks from its best value, and say whether it moved."""
+    cdef void step_far(self, int32_t slot, float step, Tally* tally) noexcept nogil:
+        """Move one dual that is many ranks from its best value."""
         cdef int32_t count = 0, lane = slot % N_LANES
         cdef const Rung* rung = self.lanes.slices[slot // N_LANES]
         cdef float* shifts = self.lanes.shifts
@@ -186,7 +194,8 @@ cdef class Ascent:
             -INFINITY if gap.below == INT64_MIN else gap.below,
             INFINITY if gap.above == INT64_MAX else gap.above,
         )
-        return shifts[slot] != shift
+        tally.n_moved += shifts[slot] != shift
+        tally.n_misfits += gap.below > 0 or gap.above < 0
 
 
 cdef inline void add_arc(Seat* seat, int32_t head, float cost) noexcept nogil:

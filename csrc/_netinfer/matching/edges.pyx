@@ -7,6 +7,7 @@ and then by the other. Only the spare vertex, which is the last, keeps its paral
 import numpy as np
 
 from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.string cimport memcpy
 
 from _netinfer.base.memory cimport allocate, reserve
 from _netinfer.base.monitor cimport Monitor, spend
@@ -15,6 +16,31 @@ from _netinfer.base.monitor cimport Monitor, spend
 cdef struct LowerEnd:
     double cost
     int32_t vertex
+
+
+ctypedef fused sparse_index:
+    int32_t
+    int64_t
+
+
+def pairs_of_rows(const sparse_index[::1] starts, const sparse_index[::1] columns):
+    """The row and column of each entry of a square CSR matrix. Raises ValueError if malformed."""
+    cdef Py_ssize_t row, entry, n_rows = starts.shape[0] - 1, count = columns.shape[0]
+    cdef int32_t[:, ::1] pairs = np.zeros((count + 1, 2), dtype=np.int32)
+    cdef bint is_wrong = starts[0] != 0 or starts[n_rows] != count
+    for row in range(n_rows):
+        is_wrong |= starts[row] > starts[row + 1]
+    # Marks where rows start, summed: a loop over each row would mispredict its end.
+    for row in range(1, 0 if is_wrong else n_rows):
+        pairs[starts[row], 0] += 1
+    row = 0
+    for entry in range(count):
+        row += pairs[entry, 0]
+        pairs[entry, 0], pairs[entry, 1] = row, columns[entry]
+        is_wrong |= <size_t>columns[entry] >= <size_t>n_rows
+    if is_wrong:
+        raise ValueError("The sparse matrix is malformed: its indices do not fit its shape.")
+    return np.asarray(pairs)[:count]
 
 
 def count_ends(int32_t n_vertices, const int32_t[:, ::1] pairs):
@@ -36,8 +62,19 @@ def edges_around(int32_t n_vertices, edges, vertices):
     np.asarray(is_wanted)[vertices] = True
     for edge in range(pairs.shape[0]):
         is_kept[edge] = is_wanted[pairs[edge, 0]] | is_wanted[pairs[edge, 1]]
-    kept = np.flatnonzero(np.asarray(is_kept).view(bool))
-    return edges[0].take(kept, axis=0), edges[1].take(kept)
+    return edges_where(pairs, edges[1], np.asarray(is_kept).view(bool))
+
+
+def edges_where(const int32_t[:, ::1] pairs, const double[::1] costs, is_kept):
+    """The edges for which `is_kept` is true."""
+    cdef const Py_ssize_t[::1] kept = is_kept.nonzero()[0]
+    cdef int32_t[:, ::1] kept_pairs = np.empty((kept.shape[0], 2), dtype=np.int32)
+    cdef double[::1] kept_costs = np.empty(kept.shape[0])
+    cdef Py_ssize_t index
+    for index in range(kept.shape[0]):
+        memcpy(&kept_pairs[index, 0], &pairs[kept[index], 0], 2 * sizeof(int32_t))
+        kept_costs[index] = costs[kept[index]]
+    return np.asarray(kept_pairs), np.asarray(kept_costs)
 
 
 def are_in_order(const int32_t[:, ::1] pairs, int32_t spare):

@@ -7,6 +7,8 @@ positive reduced cost as unmatched. The final duals then show whether any was mi
 
 import numpy as np
 
+from _netinfer.matching.edges import edges_where
+
 cimport cython
 from libc.math cimport INFINITY, fabsf
 from libc.stdint cimport int8_t, int32_t, int64_t
@@ -111,7 +113,7 @@ cdef class Focus:
         return groups
 
     cdef tuple with_sign(self, int8_t sign):
-        return self.take(np.flatnonzero(np.asarray(self.signs) == sign))
+        return edges_where(self.pairs, self.costs, np.asarray(self.signs) == sign)
 
     cdef tuple take(self, indices):
         return np.asarray(self.pairs).take(indices, axis=0), np.asarray(self.costs).take(indices)

@@ -44,6 +44,11 @@ NETINFER_LOOP float float_from(uint32_t bits)
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 #define GREATER(a, b) ((a) < (b) ? (b) : (a))
 
+typedef struct {
+    int n_moved;
+    int n_misfits; /* duals that were not at their best */
+} Tally;
+
 /* A dual is at its best if zero lies in the gap between its reduced costs of rank `degree` and
  * `degree + 1`. Move `step` of the way to the middle of it, or just into a gap that has no end.
  */
@@ -56,12 +61,12 @@ NETINFER_LOOP float moved(float shift, float step, float below, float above)
     return GREATER(LESSER(shift, farthest), -farthest);
 }
 
-/* Move the duals of one slice, and set `has_moved` if any does.
+/* Move the duals of one slice, and add to the tally.
  *
  * Only the three reduced costs on either side of zero are ranked. A lane whose gap lies further
  * out is left as it is, and has its bit set in the result.
  */
-NETINFER_LOOP int step_slice_loop(const Lanes *lanes, int slice, float step, int *has_moved)
+NETINFER_LOOP int step_slice_loop(const Lanes *lanes, int slice, float step, Tally *tally)
 {
     const float *shifts = lanes->shifts, *longest_steps = lanes->longest_steps + slice * N_LANES;
     float *own = lanes->shifts + slice * N_LANES;
@@ -85,8 +90,8 @@ NETINFER_LOOP int step_slice_loop(const Lanes *lanes, int slice, float step, int
             down[1][lane] = LESSER(down[1][lane], GREATER(down[0][lane], (int32_t)bits));
             down[0][lane] = LESSER(down[0][lane], (int32_t)bits);
         }
-    int outcome = 0;
-#pragma omp simd reduction(| : outcome)
+    int missed = 0, n_moved = 0, n_misfits = 0;
+#pragma omp simd reduction(+ : missed, n_moved, n_misfits)
     for (int lane = 0; lane < N_LANES; lane++) {
         uint32_t ranked[6] = {down[2][lane], down[1][lane], down[0][lane],
                               up[0][lane],   up[1][lane],   up[2][lane]};
@@ -98,13 +103,16 @@ NETINFER_LOOP int step_slice_loop(const Lanes *lanes, int slice, float step, int
         }
         float shift = moved(own[lane], LESSER(step, longest_steps[lane]), float_from(below),
                             float_from(above));
-        outcome |= ((lack[lane] < -2) | (lack[lane] > 2)) << lane | (shift != own[lane]) << N_LANES;
+        missed += ((lack[lane] < -2) | (lack[lane] > 2)) << lane;
+        n_moved += shift != own[lane];
+        n_misfits += (float_from(below) > 0) | (float_from(above) < 0);
         own[lane] = shift;
     }
-    *has_moved |= outcome >> N_LANES;
-    return outcome & ((1 << N_LANES) - 1);
+    tally->n_moved += n_moved;
+    tally->n_misfits += n_misfits;
+    return missed;
 }
-NETINFER_DISPATCH(int, step_slice, (const Lanes *lanes, int slice, float step, int *has_moved),
-                  (lanes, slice, step, has_moved))
+NETINFER_DISPATCH(int, step_slice, (const Lanes *lanes, int slice, float step, Tally *tally),
+                  (lanes, slice, step, tally))
 
 #endif
