@@ -18,14 +18,23 @@ def gaussian(n_points, n_features, seed=0):
     return np.rint(np.random.default_rng(seed).standard_normal((n_points, n_features)) * 1024)
 
 
-def random_graph(n_nodes):
-    """Ten edges per node, among them a perfect matching, with whole weights up to a million."""
+#: Ways to draw so many whole weights.
+WEIGHTS = {
+    "uniform weights": lambda rng, count: rng.integers(1, 10**6, count),
+    "Gaussian weights": lambda rng, count: np.rint(rng.normal(0, 2**20, count)).astype(np.int64),
+    "weights 1, 2 and 3": lambda rng, count: rng.integers(1, 4, count),
+    "log-normal gains": lambda rng, count: -np.ceil(rng.lognormal(12, 4, count)).astype(np.int64),
+}
+
+
+def random_graph(n_nodes, weights="uniform weights"):
+    """Ten edges per node, among them a perfect matching."""
     rng = np.random.default_rng(0)
     extra = rng.integers(n_nodes, size=(11 * n_nodes, 2))
     pairs = np.sort(np.vstack([rng.permutation(n_nodes).reshape(-1, 2), extra]))
     pairs = pairs[pairs[:, 0] != pairs[:, 1]]
     pairs = pairs[np.sort(np.unique(pairs, axis=0, return_index=True)[1])[: 10 * n_nodes]]
-    return sparse.csr_array((rng.integers(1, 10**6, len(pairs)), pairs.T), (n_nodes, n_nodes))
+    return sparse.csr_array((WEIGHTS[weights](rng, len(pairs)), pairs.T), (n_nodes, n_nodes))
 
 
 def groups(n_points, size, spread):
@@ -39,6 +48,9 @@ DEGENERATE = {
     "duplicates in fives": lambda n_points: groups(n_points, 5, 0),
     "duplicates in 25s": lambda n_points: groups(n_points, 25, 0),
     "equal weights": lambda n_points: np.zeros((n_points, 10)),
+    "six ratings from 1 to 5": lambda n_points: np.random.default_rng(0).integers(
+        1, 6, (n_points, 6)
+    ),
     "clusters of 11": lambda n_points: groups(n_points, 11, 1),
     "clusters of 101": lambda n_points: groups(n_points, 101, 1),
 }

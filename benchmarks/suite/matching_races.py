@@ -24,12 +24,17 @@ def _against_solvers(n_points, solvers):
     return best_time(lambda: match_points(points, 10)), min(seconds for seconds, _ in results)
 
 
-def _against_lemon_on_a_graph():
-    graph = random_graph(10_000)
+def _against_lemon_on_a_graph(weights):
+    graph = random_graph(10_000, weights)
     entries = graph.tocoo()
     seconds, cost = lemon(10_000, np.column_stack(entries.coords), entries.data, 1, repeats=15)
     assert min_weight_b_matching(graph, 1).weight == cost
     return best_time(lambda: min_weight_b_matching(graph, 1)), seconds
+
+
+def _against_uniform_weights(weights):
+    graphs = random_graph(10_000, weights), random_graph(10_000)
+    return tuple(best_time(partial(min_weight_b_matching, graph, 1)) for graph in graphs)
 
 
 def _against_generic(shape):
@@ -64,7 +69,24 @@ RACES = [
         600,
         partial(_against_solvers, 10_000, [lemon]),
     ),
-    Race("b = 1; 10,000 nodes, 100,000 edges", "LEMON", 15, _against_lemon_on_a_graph),
+    *(
+        Race(
+            f"b = 1; 10,000 nodes, 100,000 edges, {weights}",
+            "LEMON",
+            15,
+            partial(_against_lemon_on_a_graph, weights),
+        )
+        for weights in ("uniform weights", "Gaussian weights")
+    ),
+    *(
+        Race(
+            f"b = 1; 10,000 nodes, 100,000 edges, {weights}",
+            "our own time on uniform weights",
+            1 / 10,
+            partial(_against_uniform_weights, weights),
+        )
+        for weights in ("weights 1, 2 and 3", "log-normal gains")
+    ),
     *(
         Race(
             f"match_points, b = 9; n = 10,000, {shape}",

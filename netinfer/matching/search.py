@@ -9,15 +9,10 @@ from netinfer.core.types import AnyIntegers, Booleans, Floats, Indices
 from netinfer.matching.attempt import Attempt, OutOfFocus
 from netinfer.matching.degrees import Degrees
 from netinfer.matching.opening import first_optimum
-from netinfer.matching.solution import (
-    NO_EDGES,
-    EdgeList,
-    Solution,
-    edge_list,
-    joined,
-)
+from netinfer.matching.solution import NO_EDGES, EdgeList, Solution, edge_list, joined
 from netinfer.matching.warm_up import warm_up
 
+# This share of the nodes touches half of the edges, so the whole graph is worth building to keep.
 _SHARE_FOR_WHOLE_GRAPH = 0.3
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from _netinfer.matching.ascent import Ascent
 from _netinfer.matching.duals import cheapest_duals
 from netinfer.core.types import Indices, Integers
+from netinfer.matching.problem import EXACT_LIMIT
 from netinfer.matching.solution import EdgeList
 
 _SAMPLE_SIZE = 1024
@@ -34,7 +35,8 @@ def _restore_ties(edges: EdgeList, duals: Integers, unit: float) -> Integers:
     swallow them all before the next could move, and do so again after every augmentation. With
     exact ties the trees grow side by side, and meet while they are small.
     """
-    sample = np.sort(edges[1][:: len(edges[1]) // _SAMPLE_SIZE + 1] * (2 / unit))
+    costs = edges[1][:: len(edges[1]) // _SAMPLE_SIZE + 1]
+    sample = np.sort(np.minimum(costs, unit * EXACT_LIMIT) / unit * 2)
     gaps = np.diff(sample)
     gaps = gaps[gaps > _ROUNDING * np.abs(sample[1:])]
     if not 0 < len(gaps) < len(sample) / 2:

@@ -181,7 +181,8 @@ def _check_square(shape: tuple[int, ...]) -> None:
 
 def _from_sparse(matrix: Any) -> tuple[Labels, Indices, Numbers]:
     _check_square(matrix.shape)
-    entries = sparse.csr_array(matrix)
+    # Pairs are unordered, so columns serve as rows without being converted.
+    entries = sparse.csr_array(matrix.T if matrix.format == "csc" else matrix)
     pairs = _pairs_of(entries)
     # SciPy sums repeated entries.
     if not (are_in_order(pairs, matrix.shape[0]) or entries.has_canonical_format):
@@ -192,7 +193,10 @@ def _from_sparse(matrix: Any) -> tuple[Labels, Indices, Numbers]:
 
 
 def _pairs_of(matrix: sparse.csr_array) -> Indices:
-    return pairs_of_rows(np.ascontiguousarray(matrix.indptr), np.ascontiguousarray(matrix.indices))
+    parts = matrix.indptr, matrix.indices
+    return pairs_of_rows(
+        *(np.require(part, np.result_type(*parts, np.int32), "C") for part in parts)
+    )
 
 
 def _from_frame(frame: pd.DataFrame) -> tuple[Labels, Numbers]:

@@ -171,7 +171,7 @@ cdef class Ascent:
             cost = quantize(costs[edge], per_unit) - duals[pairs[edge, 0]] - duals[pairs[edge, 1]]
             add_arc(one, other.slot, cost)
             add_arc(other, one.slot, cost)
-            if one.slot ^ other.slot < N_LANES:
+            if one.slot // N_LANES == other.slot // N_LANES:
                 self.lanes.longest_steps[one.slot] = CAUTIOUS_STEP
                 self.lanes.longest_steps[other.slot] = CAUTIOUS_STEP
             spend(self.monitor, 8)
