@@ -31,8 +31,8 @@ def test_a_dual_moves_to_the_middle_of_its_best_values(costs, data):
 
     prices = [-np.inf, *sorted(4 * cost for cost in costs), np.inf]
     below, above = prices[degree], prices[degree + 1]
-    is_bounded = 0 < degree < len(costs)
-    duals[0] = (below + above) / 2 if is_bounded else np.clip(start, below, above)
+    ends = [end if np.isfinite(end) else np.clip(start, below, above) for end in (below, above)]
+    duals[0] = np.mean(ends)
     assert ascent.duals().tolist() == duals.tolist()
     assert n_misfits == (not below <= start <= above)
 

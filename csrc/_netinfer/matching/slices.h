@@ -50,7 +50,7 @@ typedef struct {
 } Tally;
 
 /* A dual is at its best if zero lies in the gap between its reduced costs of rank `degree` and
- * `degree + 1`. Move `step` of the way to the middle of it, or just into a gap that has no end.
+ * `degree + 1`. Move `step` of the way to the middle of it. An open gap is cut off at zero.
  */
 NETINFER_LOOP float moved(float shift, float step, float below, float above)
 {
