@@ -19,17 +19,24 @@ def _against_knn(n_points, n_features):
 def _against_solvers(n_points, solvers):
     """The peers get only the pairs among 3b nearest neighbours, so they may end higher."""
     points = gaussian(n_points, 10)
+    solve = partial(match_points, points, 10)
+    before = best_time(solve)
     results = [solver(n_points, *near_pairs(points, 30), 10) for solver in solvers]
-    assert all(match_points(points, 10).weight <= cost for _, cost in results)
-    return best_time(lambda: match_points(points, 10)), min(seconds for seconds, _ in results)
+    assert all(solve().weight <= cost for _, cost in results)
+    return min(before, best_time(solve)), min(seconds for seconds, _ in results)
 
 
 def _against_lemon_on_a_graph(weights):
     graph = random_graph(10_000, weights)
     entries = graph.tocoo()
-    seconds, cost = lemon(10_000, np.column_stack(entries.coords), entries.data, 1, repeats=15)
-    assert min_weight_b_matching(graph, 1).weight == cost
-    return best_time(lambda: min_weight_b_matching(graph, 1)), seconds
+    solve, ours, theirs = partial(min_weight_b_matching, graph, 1), [], []
+    # In turns, so that a slow spell of the machine does not fall on one side alone.
+    for _ in range(4):
+        seconds, cost = lemon(10_000, np.column_stack(entries.coords), entries.data, 1, repeats=15)
+        assert solve().weight == cost
+        theirs.append(seconds)
+        ours.append(best_time(solve))
+    return min(ours), min(theirs)
 
 
 def _against_uniform_weights(weights):
