@@ -37,7 +37,7 @@ def _restore_ties(edges: EdgeList, duals: Integers, unit: float) -> Integers:
     """
     costs = edges[1][:: len(edges[1]) // _SAMPLE_SIZE + 1]
     sample = np.sort(np.minimum(costs, unit * EXACT_LIMIT) / unit * 2)
-    gaps = np.diff(sample)
+    gaps = sample[1:] - sample[:-1]
     gaps = gaps[gaps > _ROUNDING * np.abs(sample[1:])]
     if not 0 < len(gaps) < len(sample) / 2:
         return duals

@@ -13,6 +13,7 @@ from _netinfer.matching.edges import count_ends
 cimport cython
 from libc.math cimport INFINITY, llrintf
 from libc.stdint cimport INT64_MAX, INT64_MIN, int32_t, int64_t
+from libc.string cimport memset
 
 from _netinfer.base.bits cimport lowest_bit
 from _netinfer.base.cpu cimport current_path
@@ -35,15 +36,16 @@ cdef extern from "matching/slices.h" nogil:
         int32_t* degrees
 
     ctypedef struct Tally:
-        int n_moved
-        int n_misfits
+        int32_t n_moved[N_LANES]
+        int32_t n_misfits[N_LANES]
 
     float moved(float shift, float step, float below, float above)
-    int step_slice(int path, const Lanes* lanes, int slice, float step, Tally* tally)
+    int step_slices(int path, Lanes lanes, int* slice, int last, float step, Tally* tally)
 
 cdef enum:
     # Vertices with close numbers are often neighbours, so they are dealt out to so many slices.
     SLICES_PER_DEAL = 32
+    SLICES_PER_CALL = 256
 
 # Neighbours in one slice do not see each other move, and would oscillate if they went all the way.
 cdef float CAUTIOUS_STEP = 0.75
@@ -86,18 +88,19 @@ cdef class Ascent:
 
         Returns how many moved, and how many were not at a best value.
         """
-        cdef int32_t index
-        cdef int missed, path = current_path()
-        cdef Tally tally = Tally(0, 0)
+        cdef int first, last, missed, done = 0, path = current_path()
         cdef Rung** slices = self.lanes.slices
+        cdef Tally tally
+        memset(&tally, 0, sizeof(Tally))
         with nogil:
-            for index in range(self.n_slices):
-                missed = step_slice(path, &self.lanes, index, step, &tally)
+            while done < self.n_slices:
+                first, last = done, min(done + SLICES_PER_CALL, self.n_slices)
+                missed = step_slices(path, self.lanes, &done, last, step, &tally)
                 while missed:
-                    self.step_far(index * N_LANES + lowest_bit(missed), step, &tally)
+                    self.step_far((done - 1) * N_LANES + lowest_bit(missed), step, &tally)
                     missed &= missed - 1
-                spend(self.monitor, 2 * N_LANES * (slices[index + 1] - slices[index] + 2))
-        return tally.n_moved, tally.n_misfits
+                spend(self.monitor, 2 * N_LANES * (slices[done] - slices[first] + 2))
+        return sum(tally.n_moved), sum(tally.n_misfits)
 
     def duals(self):
         """The duals so far, which are even."""
@@ -194,8 +197,8 @@ cdef class Ascent:
             -INFINITY if gap.below == INT64_MIN else gap.below,
             INFINITY if gap.above == INT64_MAX else gap.above,
         )
-        tally.n_moved += shifts[slot] != shift
-        tally.n_misfits += gap.below > 0 or gap.above < 0
+        tally.n_moved[lane] += shifts[slot] != shift
+        tally.n_misfits[lane] += gap.below > 0 or gap.above < 0
 
 
 cdef inline void add_arc(Seat* seat, int32_t head, float cost) noexcept nogil:

@@ -16,10 +16,13 @@ def cheapest_duals(int32_t n_vertices, edges, double unit):
     cdef const double[::1] costs = edges[1]
     cdef double[::1] least = np.full(n_vertices, INFINITY)
     cdef int64_t[::1] duals = np.zeros(n_vertices, dtype=np.int64)
-    cdef Py_ssize_t index
-    for index in range(pairs.shape[0]):
-        least[pairs[index, 0]] = min(least[pairs[index, 0]], costs[index])
-        least[pairs[index, 1]] = min(least[pairs[index, 1]], costs[index])
+    cdef Py_ssize_t index, edge, other, count = pairs.shape[0]
+    # From both ends of the list, or each edge would wait for the last one's lower vertex.
+    for edge in range((count + 1) // 2):
+        other = count - 1 - edge
+        for index in range(2):
+            least[pairs[edge, index]] = min(least[pairs[edge, index]], costs[edge])
+            least[pairs[other, index]] = min(least[pairs[other, index]], costs[other])
     for index in range(n_vertices):
         if least[index] < INFINITY:
             duals[index] = (quantize(least[index], 1 / unit) >> 1) & ~1

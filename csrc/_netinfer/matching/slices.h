@@ -44,9 +44,10 @@ NETINFER_LOOP float float_from(uint32_t bits)
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 #define GREATER(a, b) ((a) < (b) ? (b) : (a))
 
+/* Kept by lane, because adding the lanes up is slow. */
 typedef struct {
-    int n_moved;
-    int n_misfits; /* duals that were not at their best */
+    int32_t n_moved[N_LANES];
+    int32_t n_misfits[N_LANES]; /* duals that were not at their best */
 } Tally;
 
 /* A dual is at its best if zero lies in the gap between its reduced costs of rank `degree` and
@@ -66,7 +67,7 @@ NETINFER_LOOP float moved(float shift, float step, float below, float above)
  * Only the three reduced costs on either side of zero are ranked. A lane whose gap lies further
  * out is left as it is, and has its bit set in the result.
  */
-NETINFER_LOOP int step_slice_loop(const Lanes *lanes, int slice, float step, Tally *tally)
+NETINFER_LOOP int step_slice(const Lanes *lanes, int slice, float step, Tally *tally)
 {
     const float *shifts = lanes->shifts, *longest_steps = lanes->longest_steps + slice * N_LANES;
     float *own = lanes->shifts + slice * N_LANES;
@@ -90,8 +91,8 @@ NETINFER_LOOP int step_slice_loop(const Lanes *lanes, int slice, float step, Tal
             down[1][lane] = LESSER(down[1][lane], GREATER(down[0][lane], (int32_t)bits));
             down[0][lane] = LESSER(down[0][lane], (int32_t)bits);
         }
-    int missed = 0, n_moved = 0, n_misfits = 0;
-#pragma omp simd reduction(+ : missed, n_moved, n_misfits)
+    int missed = 0;
+#pragma omp simd reduction(| : missed)
     for (int lane = 0; lane < N_LANES; lane++) {
         uint32_t ranked[6] = {down[2][lane], down[1][lane], down[0][lane],
                               up[0][lane],   up[1][lane],   up[2][lane]};
@@ -103,16 +104,26 @@ NETINFER_LOOP int step_slice_loop(const Lanes *lanes, int slice, float step, Tal
         }
         float shift = moved(own[lane], LESSER(step, longest_steps[lane]), float_from(below),
                             float_from(above));
-        missed += ((lack[lane] < -2) | (lack[lane] > 2)) << lane;
-        n_moved += shift != own[lane];
-        n_misfits += (float_from(below) > 0) | (float_from(above) < 0);
+        missed |= ((lack[lane] < -2) | (lack[lane] > 2)) << lane;
+        tally->n_moved[lane] += shift != own[lane];
+        tally->n_misfits[lane] += (float_from(below) > 0) | (float_from(above) < 0);
         own[lane] = shift;
     }
-    tally->n_moved += n_moved;
-    tally->n_misfits += n_misfits;
     return missed;
 }
-NETINFER_DISPATCH(int, step_slice, (const Lanes *lanes, int slice, float step, Tally *tally),
-                  (lanes, slice, step, tally))
+
+/* Step the slices from `*slice` to `last`, but stop after one with lanes left, and return those. */
+NETINFER_LOOP int step_slices_loop(Lanes lanes, int *slice, int last, float step, Tally *tally)
+{
+    Tally sums = *tally;
+    int missed = 0, next = *slice;
+    while (next < last && !missed)
+        missed = step_slice(&lanes, next++, step, &sums);
+    *tally = sums;
+    *slice = next;
+    return missed;
+}
+NETINFER_DISPATCH(int, step_slices, (Lanes lanes, int *slice, int last, float step, Tally *tally),
+                  (lanes, slice, last, step, tally))
 
 #endif
