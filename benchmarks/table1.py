@@ -8,10 +8,11 @@ import pandas as pd
 
 from benchmarks.data import data_path, load_edges, load_nodes
 from netinfer import NetHSIC, Network, relevance_network
+from netinfer.core.pair_space import PairSpace
 from netinfer.core.pairs import count_pairs
 from netinfer.evaluation.hits import Hits
 from netinfer.evaluation.reference import join_reference
-from netinfer.evaluation.scores import N_SHUFFLES
+from netinfer.evaluation.scores import N_PAIR_SHUFFLES
 
 RELATIONS = {
     "krackhardt": ["advice", "friendship", "reports_to"],
@@ -79,9 +80,9 @@ def recompute(datasets: Iterable[str] = RELATIONS, seed: int | None = None) -> p
         ranked = list(rankings(nodes))
         for relation in RELATIONS[dataset]:
             edges = load_edges(dataset, _SWAPPED.get(relation, relation))
-            known = join_reference(edges, nodes.index.to_numpy()).known
+            known = join_reference(edges, PairSpace(nodes.index.to_numpy()))
             for attribute, method, network in ranked:
-                auc = Hits.find(network.edges, known).auc
+                auc = Hits.find(network, known).auc
                 cells.append((dataset, attribute, relation, method, 100 * auc))
             threshold = 100 * _random_threshold(len(known.edges), count_pairs(len(nodes)))
             cells += [(dataset, name, relation, RANDOM, threshold) for name in [*nodes, "all"]]
@@ -112,8 +113,8 @@ def _unit_range(table: pd.DataFrame) -> pd.DataFrame:
 
 def _random_threshold(n_true: int, n_pairs: int) -> float:
     """The AUC that 5% of shuffled rankings exceed."""
-    full_ranking = Hits(np.arange(n_true), n_pairs, n_true, n_pairs)
-    aucs = full_ranking.shuffled_aucs(N_SHUFFLES, np.random.default_rng(0))
+    full_ranking = Hits(np.append(np.ones(n_pairs, int), 0), 1 * (np.arange(n_pairs + 1) < n_true))
+    aucs = full_ranking.shuffled_aucs(N_PAIR_SHUFFLES, np.random.default_rng(0))
     return float(np.quantile(aucs, 0.95))
 
 

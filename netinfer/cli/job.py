@@ -17,10 +17,12 @@ from netinfer.cli.wording import join_names, without_python
 if TYPE_CHECKING:
     import pandas as pd
 
-    from netinfer.core.known import KnownPairs
+    from netinfer.core.edge_table import EdgeTable
+    from netinfer.core.known import KnownRows
     from netinfer.core.network import Network
+    from netinfer.core.pair_space import PairSpace
     from netinfer.core.types import Floats, Labels
-    from netinfer.io.ties import Ties
+    from netinfer.evaluation.reference import Reference
 
 STANDARD_STREAM = "-"
 _MOST_CODES = 9
@@ -43,6 +45,7 @@ class Job:
     encoding: str | None = None
     reference: str | None = None
     known: str | None = None
+    respondents: str | None = None
     output: str | None = None
     plot: str | None = None
     writes_network: bool = False
@@ -134,6 +137,22 @@ class Job:
         self._possible_codes = [name for name in names if _may_be_codes(table[name])]
         return table
 
+    def read_grouped_nodes(
+        self, groups: str | None, *counts: str | None
+    ) -> tuple[pd.DataFrame, Any, list[Any]]:
+        """As `read_nodes_and_counts`, with the --groups column between the two, or None."""
+        if groups is None:
+            table, values = self.read_nodes_and_counts(*counts)
+            return table, None, values
+        from netinfer.io.table_reader import match_names
+
+        self.columns += (groups,) if self.columns else ()
+        self.column_types[groups] = "category"
+        table, values = self.read_nodes_and_counts(*counts)
+        name = list(table.columns)[match_names(list(table.columns), [groups])[0]]
+        del self.column_types[name]
+        return table.drop(columns=name), table[name].to_numpy(), values
+
     def read_nodes_and_counts(self, *counts: str | None) -> tuple[pd.DataFrame, list[Any]]:
         """The NODES table, and the values of options that are a whole number or a column of them.
 
@@ -165,65 +184,76 @@ class Job:
         self.say_about(path, table.attrs["notes"])
         return table.index.to_numpy()
 
-    def read_ties(self, path: str, labels: Labels | None = None) -> Ties:
+    def read_edge_table(self, path: str, labels: Labels | None = None) -> EdgeTable:
         """A network file as it stands. The `labels`, if any, help to recognise its header."""
         from netinfer.core.errors import list_some
-        from netinfer.io.network_reader import read_ties
+        from netinfer.io.network_reader import read_edge_table
 
-        ties = read_ties(**self._opening(path), nodes=labels, decimal=self.decimal)
-        self.say_about(path, ties.notes)
-        if (
-            self.nodes
-            and labels is not None
-            and len(ties.nodes)
-            and {*labels}.isdisjoint(ties.nodes)
-        ):
+        table = read_edge_table(**self._opening(path), nodes=labels, decimal=self.decimal)
+        self.say_about(path, table.notes)
+        is_joined = self.nodes and labels is not None and len(table.nodes)
+        if is_joined and labels is not None and {*labels}.isdisjoint(table.nodes):
             raise ValueError(
-                f"No label in {path} ({list_some(ties.nodes, 3)}) is a node "
+                f"No label in {path} ({list_some(table.nodes, 3)}) is a node "
                 f"({list_some(labels, 3)}). If they are in another column of {self.nodes}, name "
                 "it with --id."
             )
-        return ties
+        return table
 
-    def read_reference(self, labels: Labels, known: KnownPairs | None = None) -> Any:
-        """The --reference network, ready for `evaluate` and `emit`; None without the option."""
+    def read_reference(self, space: PairSpace, known: KnownRows | None = None) -> Reference | None:
+        """The --reference network without the `known` pairs; None without the option."""
         if self.reference is None:
             return None
-        from netinfer.core.network import Network
-        from netinfer.evaluation.scores import evaluate
+        from netinfer.evaluation.hits import require_both_outcomes
+        from netinfer.evaluation.reference import join_reference
 
-        reference = self.read_ties(self.reference, labels).as_reference()
-        evaluate(Network([], [], labels), reference, exclude=known)  # It may prove unusable.
+        table = self.read_edge_table(self.reference, space.labels)
+        reference = join_reference(table, space, exclude=known)
+        require_both_outcomes(reference)
         return reference
 
-    def read_known(self, labels: Labels, *, surveyed: bool) -> KnownPairs | None:
-        """The --known pairs (see `Ties.as_known`); None without the option."""
+    def read_known(self, space: PairSpace, *, surveyed: bool = False) -> KnownRows | None:
+        """The pairs that --known and --respondents give; None without them.
+
+        With `surveyed`, no edge is missing among the nodes that the file names, unless it lists
+        non-edges of its own.
+        """
         if self.known is None:
+            if self.respondents is not None:
+                raise click.UsageError("--respondents needs their edges, in --known.")
             return None
-        known, report = self.read_ties(self.known, labels).as_known(labels, surveyed=surveyed)
-        self.say_about(self.known, report)
+        from netinfer.core.known import KnownPairs, join_known, resolve_known
+
+        table = self.read_edge_table(self.known, space.labels)
+        known, join = join_known(table, space, self.known)
+        self.say_about(self.known, join.describe())
+        if surveyed and not known.n_non_edges:
+            known = known.covering(surveyed=join.named)
+        if self.respondents is not None:
+            listed = KnownPairs(respondents=self._read_list(self.respondents, space.labels))
+            marks = resolve_known(listed, space, self.respondents).respondents
+            known = known.covering(respondents=marks)
         return known
 
     def emit(
         self,
         network: Network,
         *,
-        attributes: pd.DataFrame | None = None,
-        reference: Any = None,
-        known: KnownPairs | None = None,
+        attributes: Any = None,
+        reference: Reference | None = None,
         hsic_path: Floats | None = None,
     ) -> None:
-        """Score the network (on the pairs that are not `known`), write it, and draw it."""
+        """Score the network on the reference's pairs, write it, and draw it."""
         if reference is not None:
             from netinfer.evaluation.scores import evaluate
 
-            if known is not None:
+            if len(reference.excluded.edges) or reference.excluded.n_non_edges:
                 self.say("The scores leave out the known pairs.")
-            self.say(*evaluate(network, reference, exclude=known).summary())
+            self.say(*evaluate(network, reference).summary())
         if self.output is not None:
             network.write(self.output, attributes=attributes)
             self.say(f"Wrote {len(network.edges):,} edges to {self.output}.")
-        self.draw(network, reference=reference, known=known, hsic_path=hsic_path)
+        self.draw(network, reference=reference, hsic_path=hsic_path)
         if self.output is None:  # Last, because a reader such as `head` may end the program.
             network.write(sys.stdout)
             sys.stdout.flush()
@@ -232,16 +262,22 @@ class Job:
         self,
         network: Network,
         *,
-        reference: Any,
-        known: KnownPairs | None = None,
+        reference: Reference | None,
         hsic_path: Floats | None = None,
     ) -> None:
         """Draw the network, if --plot was given."""
         if self.plot is not None:
             from netinfer.plotting import plot_overview, save_figure
 
-            save_figure(plot_overview(network, reference, hsic_path, exclude=known), self.plot)
+            save_figure(plot_overview(network, reference, hsic_path), self.plot)
             self.say(f"Drew {self.plot}.")
+
+    def _read_list(self, path: str, labels: Labels) -> Labels:
+        """The labels in a file's first column, which may have a heading."""
+        from netinfer.io.table_reader import read_table
+
+        listed = read_table(**self._opening(path), header=False, columns=()).index.to_numpy()
+        return listed if listed[0] in {*labels} else listed[1:]
 
     def _opening(self, name: str) -> dict[str, Any]:
         """The arguments that point a reader at a file."""

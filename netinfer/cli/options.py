@@ -11,13 +11,13 @@ def example(job: Job) -> None: ...
 import csv
 import re
 from collections.abc import Callable
-from functools import reduce, wraps
+from functools import partial, reduce, wraps
 from typing import Any, TypeAlias
 
 import click
 
 from netinfer.cli.job import Job, split_sheet
-from netinfer.cli.wording import in_terms_of
+from netinfer.cli.wording import in_terms_of, spell_option
 
 Function: TypeAlias = Callable[..., Any]
 Decorator: TypeAlias = Callable[[Function], Function]
@@ -132,8 +132,22 @@ def reference(*, required: bool = False) -> Decorator:
 
 
 def known(meaning: str, *, required: bool = False) -> Decorator:
-    """--known, with its help text. See `Job.read_known`."""
-    return _shared("--known", type=INPUT_FILE, metavar="EDGES", required=required, help=meaning)
+    """--known, with its help text, and --respondents. See `Job.read_known`."""
+    return _together(
+        _shared("--known", type=INPUT_FILE, metavar="EDGES", required=required, help=meaning),
+        _shared(
+            "--respondents",
+            type=INPUT_FILE,
+            metavar="FILE",
+            help="Nodes, one on each line, all of whose edges are in --known.",
+        ),
+    )
+
+
+directed = click.option("--directed", is_flag=True, help="Edges go from a source to a target.")
+groups = click.option(
+    "--groups", metavar="COLUMN", help="Allow only pairs that share their value in this column."
+)
 
 
 def edge_count(*words: str, help: str) -> Decorator:
@@ -193,6 +207,10 @@ def pass_job(function: Function) -> Function:
     def run(**arguments: Any) -> None:
         context = click.get_current_context()
         job = context.ensure_object(Job)
+        from netinfer.core.errors import option_spelling
+
+        token = option_spelling.set(partial(spell_option, context.command))
+        context.call_on_close(lambda: option_spelling.reset(token))
         job.check_paths()
         try:
             function(job, **arguments)

@@ -10,8 +10,8 @@ from netinfer.cli import options
 from netinfer.cli.job import Job
 
 if TYPE_CHECKING:
-    from netinfer.core.known import KnownPairs
-    from netinfer.core.types import Labels
+    from netinfer.core.known import KnownRows
+    from netinfer.core.pair_space import PairSpace
 
 known_option = options.known("The known edges. A weight of 0 states a non-edge.", required=True)
 predicted_only_option = click.option(
@@ -19,18 +19,14 @@ predicted_only_option = click.option(
 )
 
 
-def read_known(job: Job, labels: Labels, *, surveyed: bool) -> KnownPairs:
+def read_known(job: Job, space: PairSpace, *, surveyed: bool) -> KnownRows:
     """The --known pairs. With `surveyed`, no edge is missing among the nodes that they name."""
-    from netinfer.core.known import KnownPairs
-
-    known = job.read_known(labels, surveyed=surveyed)
+    known = job.read_known(space, surveyed=surveyed)
     assert known is not None
     if not len(known.edges):
         raise ValueError(
             "--known holds no edge between two nodes, so there is nothing to learn from. To infer "
             "a network from attributes alone, use `netinfer infer` or `netinfer match`."
         )
-    if not surveyed:
-        return known
-    named = {*known.surveyed, *known.edges.ravel(), *known.non_edges.ravel()}
-    return KnownPairs(known.edges, known.non_edges, filter(named.__contains__, labels))
+    named = known.count_partners() + known.count_partners(incoming=True) > 0
+    return known.covering(named) if surveyed and not known.respondents.any() else known

@@ -13,6 +13,16 @@ _PARAMETER = re.compile(
 _FOR_PYTHON = re.compile(r" \(\w+=\w* in (?:Python|read_table)\)")
 
 
+def spell_option(command: click.Command, name: str, *value: object) -> str | None:
+    """The option that sets a parameter: `n_edges` as `--edges`, `hubs='low'` as `--hubs low`."""
+    for each in command.params:
+        if isinstance(each, click.Option) and each.name == name:
+            is_off = value == (False,) and each.secondary_opts
+            flag = max(each.secondary_opts if is_off else each.opts, key=len)
+            return flag if each.is_flag else " ".join([flag, *map(str, value)])
+    return None
+
+
 def in_terms_of(command: click.Command, message: str) -> str:
     """Name options in place of parameters: `n_edges` as `--edges`, `hubs='low'` as `--hubs low`."""
     options = {each.name: each for each in command.params if isinstance(each, click.Option)}

@@ -9,6 +9,7 @@ import pandas as pd
 
 from netinfer.core.errors import list_some
 from netinfer.core.labels import as_labels, find_rows
+from netinfer.core.pair_space import PairSpace
 from netinfer.core.types import Labels
 
 _TYPE_OF_INFERRED = {
@@ -29,11 +30,31 @@ class NodeAttribute:
 
 
 def node_attributes(
-    table: pd.DataFrame | None, nodes: Labels, reserved: Collection[str] = ()
+    tables: Any, space: PairSpace, reserved: Collection[str] = ()
 ) -> list[NodeAttribute]:
-    """Join `table` to the nodes by its index. A name that is taken gains an underscore."""
-    if table is None:
+    """Join a table, or one per side, to the nodes. A name that is taken gains an underscore."""
+    if tables is None:
         return []
+    if space.n_first is not None and isinstance(tables, tuple | list) and len(tables) == 2:
+        parts = [
+            _rows_for(table, space.labels[side]).astype(object)
+            for table, side in zip(tables, space.sides, strict=True)
+        ]
+        table = pd.concat(parts)
+    else:
+        table = _rows_for(tables, space.labels)
+    taken = set(reserved)
+    attributes = []
+    for heading, column in table.items():
+        name = str(heading)
+        while name in taken:
+            name += "_"
+        taken.add(name)
+        attributes.append(_plain_column(name, column.astype(object)))
+    return attributes
+
+
+def _rows_for(table: Any, nodes: Labels) -> pd.DataFrame:
     if not isinstance(table, pd.DataFrame):
         raise TypeError(
             f"attributes must be a data frame indexed by label, not this {type(table).__name__}."
@@ -44,15 +65,7 @@ def node_attributes(
             f"attributes has no row for the nodes {list_some(nodes[rows < 0])}. Its index must "
             "hold the labels."
         )
-    taken = set(reserved)
-    attributes = []
-    for heading, column in table.iloc[rows].items():
-        name = str(heading)
-        while name in taken:
-            name += "_"
-        taken.add(name)
-        attributes.append(_plain_column(name, column.astype(object)))
-    return attributes
+    return table.iloc[rows]
 
 
 def _plain_column(name: str, column: "pd.Series[Any]") -> NodeAttribute:

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
-import pandas as pd
 
 from netinfer.core.errors import list_some, quote
+from netinfer.core.extras import is_from
 from netinfer.core.labels import as_labels, find_rows, require_rows
 from netinfer.core.types import Integers, Labels
 
@@ -16,7 +16,7 @@ DegreeLike: TypeAlias = Any
 
 def degrees_per_node(name: str, degrees: DegreeLike, labels: Labels, advice: str = "") -> Integers:
     """The parameter `name` in row order. `advice` ends the message about a wrong length."""
-    if isinstance(degrees, pd.Series | Mapping):
+    if isinstance(degrees, Mapping) or is_from(degrees, "pandas", "Series"):
         degrees = _by_label(name, degrees, labels)
     values = np.asarray(degrees)
     if values.dtype == object and all(type(value) is int for value in values.flat):
@@ -39,7 +39,9 @@ def degrees_per_node(name: str, degrees: DegreeLike, labels: Labels, advice: str
     return np.full(len(labels), np.minimum(values.astype(np.float64), len(labels) + 1), np.int64)
 
 
-def _by_label(name: str, degrees: "pd.Series[Any] | Mapping[Any, Any]", labels: Labels) -> Any:
+def _by_label(name: str, degrees: Any, labels: Labels) -> Any:
+    import pandas as pd
+
     keys = pd.Index(list(degrees.keys()), tupleize_cols=False)
     if not keys.is_unique:
         raise ValueError(f"{name} names these nodes twice: {list_some(keys[keys.duplicated()])}.")

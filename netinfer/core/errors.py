@@ -1,9 +1,13 @@
 """Exceptions, and help with the wording of their messages."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
+from contextvars import ContextVar
 from itertools import islice
 
 import numpy as np
+
+#: The command line sets this to spell a parameter, and its value, as the option that sets it.
+option_spelling: ContextVar[Callable[..., str | None]] = ContextVar("option_spelling")
 
 
 class InfeasibleError(ValueError):
@@ -17,6 +21,12 @@ class InfeasibleError(ValueError):
 def quote(value: object) -> str:
     """A value as its owner would type it: `3`, never `np.int64(3)`."""
     return repr(value.item() if isinstance(value, np.generic) else value)
+
+
+def option(name: str, *value: object) -> str:
+    """A parameter, with a value if one is given, as the caller would type it."""
+    spell = option_spelling.get(None)
+    return (spell and spell(name, *value)) or "=".join([name, *map(quote, value)])
 
 
 def list_some(values: Collection[object], limit: int = 6) -> str:

@@ -1,5 +1,6 @@
-"""Optional packages."""
+"""Packages that are optional, or too slow to import for every call."""
 
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -18,3 +19,9 @@ def import_extra(module: str, purpose: str) -> Any:
             f'".[{_EXTRA_OF[package]}]".',
             name=package,
         ) from error
+
+
+def is_from(value: object, package: str, *classes: str) -> bool:
+    """`isinstance`, without importing the package: if it is not loaded, it made no `value`."""
+    module = sys.modules.get(package)
+    return any(isinstance(value, getattr(module, name, ())) for name in classes)

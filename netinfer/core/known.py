@@ -1,17 +1,20 @@
 """What is known of a network: some edges, some non-edges, and the rest unknown."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
-import pandas as pd
-from scipy import sparse
 
+from netinfer.core.edge_table import Join
 from netinfer.core.errors import quote
-from netinfer.core.labels import label_pairs, require_rows
-from netinfer.core.pairs import are_among, count_pairs, degrees_of, pair_keys, unique_pairs
-from netinfer.core.types import Booleans, Floats, Integers, Labels
+from netinfer.core.forms import from_pairs, join_network
+from netinfer.core.labels import label_pairs
+from netinfer.core.pair_space import PairSpace
+from netinfer.core.pairs import NO_PAIRS, degrees_of
+from netinfer.core.resources import require_memory
+from netinfer.core.types import AnyIntegers, Booleans, Floats, Integers, Labels
 
 
 class KnownPairs:
@@ -22,157 +25,289 @@ class KnownPairs:
     Parameters
     ----------
     edges, non_edges : iterables of pairs
-        The order within a pair does not matter, nor do repeats.
+        Repeats do not matter. In a directed network a pair is (source, target), and in a two-mode
+        one (first side, second side); otherwise its order does not matter.
     surveyed : iterable of nodes
-        Every pair of these nodes that is not in `edges` is a non-edge.
+        Every pair of two of these nodes that is not in `edges` is a non-edge.
+    respondents : iterable of nodes
+        Every pair of one of these nodes with any other that is not in `edges` is a non-edge. In a
+        directed network, that holds for the pairs that start at the respondent.
+
+    Notes
+    -----
+    A label that both sides of a two-mode network use is surveyed on both, and a respondent on the
+    first.
     """
 
     def __init__(
-        self, edges: Iterable[Any] = (), non_edges: Iterable[Any] = (), surveyed: Iterable[Any] = ()
+        self,
+        edges: Iterable[Any] = (),
+        non_edges: Iterable[Any] = (),
+        surveyed: Iterable[Any] = (),
+        respondents: Iterable[Any] = (),
     ) -> None:
-        if isinstance(surveyed, str):
-            raise TypeError(f"surveyed must list nodes, but is the single string {surveyed!r}.")
+        for name, nodes in {"surveyed": surveyed, "respondents": respondents}.items():
+            if isinstance(nodes, str):
+                raise TypeError(f"{name} must list nodes, but is the single string {nodes!r}.")
         self.edges = label_pairs(edges, "edges")
         self.non_edges = label_pairs(non_edges, "non_edges")
         self.surveyed: Labels = np.fromiter(surveyed, object)
+        self.respondents: Labels = np.fromiter(respondents, object)
 
     def __repr__(self) -> str:
+        more = f", {len(self.respondents):,} respondents" if len(self.respondents) else ""
         return (
             f"<KnownPairs: {len(self.edges):,} edges, {len(self.non_edges):,} non-edges, "
-            f"{len(self.surveyed):,} surveyed nodes>"
+            f"{len(self.surveyed):,} surveyed nodes{more}>"
         )
 
 
 @dataclass(frozen=True, eq=False)
 class KnownRows:
-    """Known pairs by row number, checked. Pairs are sorted and distinct, lower row first.
+    """Known pairs by row number, checked. Pairs are canonical, sorted and distinct.
 
-    `non_edges` leaves out the pairs of two surveyed nodes, so that a survey costs O(n).
+    A survey and its respondents *cover* pairs, which `non_edges` leaves out, so that they cost
+    O(n).
     """
 
+    space: PairSpace
     edges: Integers
     non_edges: Integers
     surveyed: Booleans
+    respondents: Booleans
+
+    @classmethod
+    def of(
+        cls,
+        space: PairSpace,
+        edges: Integers = NO_PAIRS,
+        non_edges: Integers = NO_PAIRS,
+        surveyed: Booleans | bool = False,
+        respondents: Booleans | bool = False,
+    ) -> Self:
+        """From parts that are in order already. A bool stands for every node."""
+        marks = (np.full(space.n_nodes, each, dtype=bool) for each in (surveyed, respondents))
+        return cls(space, edges, non_edges, *marks)
 
     @property
     def n_nodes(self) -> int:
-        return len(self.surveyed)
+        return self.space.n_nodes
 
     @property
+    def has_cover(self) -> bool:
+        return bool(self.surveyed.any() or self.respondents.any())
+
+    @cached_property
     def n_non_edges(self) -> int:
-        """How many pairs are known non-edges, listed or surveyed."""
-        surveyed_edges = int(self.surveyed[self.edges].all(axis=1).sum())
-        return len(self.non_edges) + count_pairs(int(self.surveyed.sum())) - surveyed_edges
+        """How many pairs are known non-edges, listed or covered."""
+        if not self.has_cover:
+            return len(self.non_edges)
+        n_covered = self.space.count(self.covers, self.surveyed, self.respondents)
+        return len(self.non_edges) + n_covered - int(self.covers(self.edges).sum())
 
-    def count_partners(self) -> Integers:
-        """For each node, with how many others its relation is known."""
-        unsurveyed_edges = self.edges[~self.surveyed[self.edges].all(axis=1)]
-        listed = degrees_of(np.vstack([unsurveyed_edges, self.non_edges]), self.n_nodes)
-        return np.asarray(listed + self.surveyed * (self.surveyed.sum() - 1))
+    def covers(self, pairs: AnyIntegers) -> Booleans:
+        """Which pairs are non-edges unless they are listed as edges."""
+        first, second = pairs.T
+        covered: Booleans = self.surveyed[first] & self.surveyed[second] | self.respondents[first]
+        return covered if self.space.directed else covered | self.respondents[second]
 
-    def degree_range(self) -> tuple[Integers, Integers]:
-        """The fewest and the most edges that each node can end with."""
-        fewest = degrees_of(self.edges, self.n_nodes)
-        return fewest, fewest + self.n_nodes - 1 - self.count_partners()
+    def count_partners(self, *, incoming: bool = False) -> Integers:
+        """For each node, how many of its pairs are known: if directed, outgoing or `incoming`."""
+        ends = slice(None, None, -1 if incoming else 1)
+        listed = np.vstack([self.edges[~self.covers(self.edges)], self.non_edges])[:, ends]
+        covered = self.space.count_by_node(
+            lambda pairs: self.covers(pairs[:, ends]), self.surveyed, self.respondents
+        )
+        return covered + degrees_of(listed[:, :1] if self.space.directed else listed, self.n_nodes)
+
+    def degree_range(self, *, incoming: bool = False) -> tuple[Integers, Integers]:
+        """The fewest and the most edges that each node can end with; see `count_partners`."""
+        ends = self.edges[:, int(incoming)] if self.space.directed else self.edges
+        fewest = degrees_of(ends, self.n_nodes)
+        n_pairs = self.space.count_by_node(lambda pairs: np.ones(len(pairs), dtype=bool))
+        return fewest, fewest + n_pairs - self.count_partners(incoming=incoming)
 
     def status(self, pairs: Integers) -> Floats:
-        """For each pair: 1 for an edge, 0 for a non-edge, NaN if unknown."""
-        keys = pair_keys(pairs, self.n_nodes)
-        status = np.where(self.surveyed[pairs].all(axis=1), 0.0, np.nan)
-        status[np.isin(keys, pair_keys(self.non_edges, self.n_nodes))] = 0
-        status[np.isin(keys, pair_keys(self.edges, self.n_nodes))] = 1
+        """For each pair: 1 for an edge, 0 for a non-edge, NaN if unknown or not in the space."""
+        status = np.where(self.covers(pairs) & self.space.allows(*pairs.T), 0.0, np.nan)
+        status[self.space.are_among(pairs, self.non_edges)] = 0
+        status[self.space.are_among(pairs, self.edges)] = 1
         return status
 
+    def covering(
+        self, surveyed: Booleans | bool = False, respondents: Booleans | bool = False
+    ) -> Self:
+        """The same pairs, with more nodes surveyed or more respondents."""
+        known = replace(
+            self, surveyed=self.surveyed | surveyed, respondents=self.respondents | respondents
+        )
+        return replace(known, non_edges=self.non_edges[~known.covers(self.non_edges)])
 
-def resolve_known(y: object, labels: Labels, name: str = "y") -> KnownRows:
-    """Check `y` (None, `KnownPairs`, or a matrix of 1, 0 and NaN) against the nodes."""
+    def take(self, rows: Integers) -> "KnownRows":
+        """What is known among some nodes, numbered as listed. See `PairSpace.take`."""
+        space, position = self.space.take(rows), np.full(self.n_nodes, -1)
+        position[rows] = np.arange(len(rows))
+        edges, non_edges = (
+            space.unique(pairs[pairs.min(axis=1) >= 0])
+            for pairs in (position[self.edges], position[self.non_edges])
+        )
+        return KnownRows(space, edges, non_edges, self.surveyed[rows], self.respondents[rows])
+
+    def listed(self, nodes: Booleans | bool = False) -> Self:
+        """The same knowledge, with the non-edges of the respondents and of `nodes` listed."""
+        expanded = np.flatnonzero(self.respondents | (self.surveyed & nodes))
+        if not len(expanded):
+            return self
+        require_memory(
+            100 * len(expanded) * self.n_nodes,
+            f"Listing the pairs of {len(expanded):,} surveyed nodes or respondents",
+            "Use a part of the network.",
+        )
+        pairs = np.stack(np.meshgrid(expanded, np.arange(self.n_nodes)), axis=-1).reshape(-1, 2)
+        pairs = np.vstack([pairs, pairs[:, ::-1]]) if self.space.directed else pairs
+        non_edges = self.space.unique(np.vstack([self.non_edges, pairs[self.status(pairs) == 0]]))
+        rest = self.surveyed & np.logical_not(nodes)
+        return self.of(self.space, self.edges, non_edges).covering(rest)
+
+    def without(self, hidden: Booleans) -> Self:
+        """What would be known if nothing were known of the `hidden` nodes."""
+        known = self.listed()
+        edges, non_edges = (
+            pairs[~hidden[pairs].any(axis=1)] for pairs in (known.edges, known.non_edges)
+        )
+        return self.of(self.space, edges, non_edges, known.surveyed & ~hidden)
+
+    def by_label(self) -> KnownPairs:
+        """The same knowledge, as a user would give it."""
+        labels, known = self.space.labels, self
+        if self.space.n_first is not None and len(set(labels.tolist())) < len(labels):
+            known = self.listed(True)  # A label alone would not say which side.
+        parts = known.edges, known.non_edges, known.surveyed, known.respondents
+        return KnownPairs(*(labels[part] for part in parts))
+
+
+def resolve_known(y: object, space: PairSpace, name: str = "y") -> KnownRows:
+    """Check `y` against the nodes. It is None, `KnownPairs`, or a network in any form.
+
+    A matrix states its non-edges with 0, and NaN leaves a pair unknown. A form that lists only
+    edges leaves every other pair unknown, but for those that it gives a weight of 0.
+    """
     if y is None:
-        y = KnownPairs()
+        return KnownRows.of(space)
     if isinstance(y, KnownRows):
+        if y.n_nodes != space.n_nodes:
+            raise ValueError(f"{name} is about {y.n_nodes:,} nodes, not {space.n_nodes:,}.")
         return y
+    known, join = join_known(y, space, name)
+    if isinstance(y, KnownPairs) and join.n_self_loops:
+        is_loop = join.table.present & (join.all_pairs[:, 0] == join.all_pairs[:, 1])
+        node = space.labels[join.all_pairs[is_loop][0, 0]]
+        raise ValueError(f"{name} joins {quote(node)} to itself; graphs have no loops.")
+    if join.table.is_filled is not None:
+        _check_matrix(join)
+    join.check()
+    return known
+
+
+def edges_of(network: object, space: PairSpace, name: str) -> Integers:
+    """The sorted edges of `KnownPairs`, or of a network in any form."""
+    if isinstance(network, KnownPairs | KnownRows):
+        return resolve_known(network, space, name).edges
+    return join_network(network, name, space).check().edges
+
+
+def join_known(
+    y: object, space: PairSpace, name: str, *, is_whole: bool = False
+) -> tuple[KnownRows, Join]:
+    """What a network says of the nodes, and its join to them, which may have left things out.
+
+    A network that `is_whole` lacks no edge, unless it is `KnownPairs` or has blank cells.
+    """
     if isinstance(y, KnownPairs):
-        return _from_pairs(y, labels, name)
-    return _from_matrix(_as_matrix(y, labels, name), labels, name)
+        return _from_pairs(y, space, name)
+    join = join_network(y, name, space)
+    if join.table.is_filled is not None:
+        return _from_matrix(join, is_whole), join
+    if is_whole:
+        return KnownRows.of(space, join.edges, surveyed=True), join
+    zeros = space.unique(join.pairs[~join.present])
+    return KnownRows.of(space, join.edges, zeros[~space.are_among(zeros, join.edges)]), join
 
 
-def _from_pairs(known: KnownPairs, labels: Labels, name: str) -> KnownRows:
-    n_nodes = len(labels)
-    edges, non_edges = (
-        unique_pairs(require_rows(labels, pairs, name), n_nodes)
-        for pairs in (known.edges, known.non_edges)
+def _from_pairs(y: KnownPairs, space: PairSpace, name: str) -> tuple[KnownRows, Join]:
+    # As loops of weight 0, the surveyed nodes and respondents go through the same join.
+    nodes = np.concatenate([y.surveyed, y.respondents])
+    parts = [part for part in (y.edges, y.non_edges, np.column_stack([nodes, nodes])) if len(part)]
+    dtype = None if all(part.dtype.kind == "i" for part in parts) else object
+    pairs = np.concatenate(parts or [NO_PAIRS], dtype=dtype)
+    table = from_pairs(pairs, name, weights=1.0 * (np.arange(len(pairs)) < len(y.edges)))
+    n_listed = len(pairs) - len(nodes)
+    join = replace(table, pairs=table.pairs[:n_listed], weights=table.present[:n_listed]).join(
+        space, name
     )
-    loops = edges[edges[:, 0] == edges[:, 1], 0]
-    if len(loops):
-        raise ValueError(f"{name} joins {quote(labels[loops[0]])} to itself; graphs have no loops.")
-    both = are_among(edges, non_edges, n_nodes)
-    if both.any():
-        pair = name_pair(labels, *edges[both][0])
-        raise ValueError(f"{name} is contradictory: {pair} is both an edge and a non-edge.")
-    surveyed = np.zeros(n_nodes, dtype=bool)
-    surveyed[require_rows(labels, known.surveyed, name)] = True
-    implied = surveyed[non_edges].all(axis=1) | (non_edges[:, 0] == non_edges[:, 1])
-    return KnownRows(edges, non_edges[~implied], surveyed)
-
-
-def _as_matrix(y: Any, labels: Labels, name: str) -> Floats:
-    n_nodes = len(labels)
-    if sparse.issparse(y):
-        raise TypeError(
-            f"{name} is sparse, which leaves open whether an absent entry is a non-edge or "
-            "unknown. Pass KnownPairs(edges=..., surveyed=...) instead."
-        )
-    try:
-        matrix = np.array(y, dtype=np.float64)
-    except (TypeError, ValueError):
-        raise TypeError(
-            f"{name} must be KnownPairs or a square matrix of 1, 0 and NaN, "
-            f"not this {type(y).__name__}."
-        ) from None
-    if matrix.shape != (n_nodes, n_nodes):
+    first, second = (rows[table.pairs[n_listed:, 0]] for rows in join.rows)
+    surveyed, respondents = np.zeros((2, space.n_nodes + 1), dtype=bool)
+    surveyed[first[: len(y.surveyed)]] = surveyed[second[: len(y.surveyed)]] = True
+    respondents[np.where(first < 0, second, first)[len(y.surveyed) :]] = True
+    non_edges = space.unique(join.pairs[~join.present])
+    for pair in non_edges[space.are_among(non_edges, join.edges)][:1]:
         raise ValueError(
-            f"{name} has shape {matrix.shape}, but {n_nodes} nodes need ({n_nodes}, {n_nodes}). "
-            "For a list of edges, pass KnownPairs(edges=...)."
+            f"{name} is contradictory: {space.name(*pair)} is both an edge and a non-edge."
         )
-    if isinstance(y, pd.DataFrame) and not np.array_equal(labels, np.arange(n_nodes)):
-        rows, columns = (_order_by_label(axis, labels, name) for axis in y.axes)
-        matrix = matrix[np.ix_(rows, columns)]
-    return matrix
+    return KnownRows.of(space, join.edges, non_edges).covering(
+        surveyed[:-1], respondents[:-1]
+    ), join
 
 
-def _order_by_label(axis: "pd.Index", labels: Labels, name: str) -> Integers:
-    rows = require_rows(labels, axis.to_numpy(dtype=object), name)
-    if len(np.unique(rows)) < len(rows):
-        raise ValueError(f"{name} repeats the label {quote(axis[axis.duplicated()][0])}.")
-    return np.argsort(rows)
+def _from_matrix(join: Join, is_whole: bool) -> KnownRows:
+    space, is_filled = join.space, join.table.is_filled
+    assert is_filled is not None
+    if is_filled.all():
+        return KnownRows.of(space, join.edges, surveyed=is_whole or join.named)
+    first, second = (np.arange(space.n_nodes)[side] for side in space.sides)
+    is_known = np.zeros((len(first), len(second)), dtype=bool)
+    if is_whole:
+        is_known[~join.named[first]] = is_known[:, ~join.named[second]] = True
+    down = np.arange(len(is_filled))
+    across = np.arange(len(join.table.nodes))[-is_filled.shape[1] :]
+    # One triangle may speak for both, unless pairs have a direction.
+    readings = [(down, across, is_filled), (across, down, is_filled.T)]
+    for sources, targets, cells in readings[: 1 if space.directed else 2]:
+        rows, columns = join.rows[0][sources], join.rows[1][targets] - second[0]
+        are_rows, are_columns = (rows >= 0) & (rows < len(first)), columns >= 0
+        is_known[np.ix_(rows[are_rows], columns[are_columns])] |= cells[are_rows][:, are_columns]
+    is_pair = space.allows(first[:, None], second)
+    is_known &= is_pair
 
-
-def _from_matrix(matrix: Floats, labels: Labels, name: str) -> KnownRows:
-    np.fill_diagonal(matrix, np.nan)
-    is_edge, is_non_edge = matrix == 1, matrix == 0
-    invalid = ~(is_edge | is_non_edge | np.isnan(matrix))
-    if invalid.any():
-        row, column = np.argwhere(invalid)[0]
-        raise ValueError(
-            f"{name} must hold 1 (edge), 0 (non-edge) or NaN (unknown), but holds "
-            f"{matrix[row, column]:g} for {name_pair(labels, row, column)}."
-        )
-    is_edge, is_non_edge = is_edge | is_edge.T, is_non_edge | is_non_edge.T
-    if (both := is_edge & is_non_edge).any():
-        pair = name_pair(labels, *np.argwhere(both)[0])
-        raise ValueError(
-            f"{name} is contradictory: it is not symmetric, so {pair} is both an edge and a "
-            "non-edge."
-        )
     # A fully known block is a survey, and must behave as KnownPairs(surveyed=...) does.
-    n_known = (is_edge | is_non_edge).sum(axis=1)
-    surveyed = n_known > 0
-    if (n_known[surveyed] == surveyed.sum() - 1).all():
-        is_non_edge[:] = False
-    else:
-        surveyed[:] = False
-    return KnownRows(np.argwhere(np.triu(is_edge)), np.argwhere(np.triu(is_non_edge)), surveyed)
+    surveyed = np.zeros(space.n_nodes, dtype=bool)
+    surveyed[first] |= is_known.any(axis=1)
+    surveyed[second] |= is_known.any(axis=0)
+    if (is_known == np.outer(surveyed[first], surveyed[second]) & is_pair).all():
+        return KnownRows.of(space, join.edges, surveyed=surveyed)
+    is_known[join.edges[:, 0], join.edges[:, 1] - second[0]] = False
+    non_edges = np.argwhere(is_known & (space.directed | (first[:, None] < second)))
+    non_edges[:, 1] += second[0]
+    return KnownRows.of(space, join.edges, non_edges)
 
 
-def name_pair(labels: Labels, first: int, second: int) -> str:
-    """Two rows, as a message should name them."""
-    return f"the pair ({quote(labels[first])}, {quote(labels[second])})"
+def _check_matrix(join: Join) -> None:
+    table, space = join.table, join.space
+    assert table.weights is not None
+    assert table.is_filled is not None
+    weights = table.weights[join.lines]
+    for at in np.flatnonzero((weights < 0) | (weights == np.inf))[:1]:
+        raise ValueError(
+            f"{join.name} must hold 1 or a weight (edge), 0 (non-edge) or NaN (unknown), but "
+            f"holds {weights[at]:g} for {space.name(*join.pairs[at])}."
+        )
+    if space.directed or table.is_second is not None:
+        return
+    is_zero = table.is_filled.copy()
+    is_zero[tuple(table.pairs[table.present].T)] = False
+    for pair in join.pairs[join.present & is_zero[tuple(table.pairs[join.lines].T[::-1])]][:1]:
+        raise ValueError(
+            f"{join.name} is contradictory: it is not symmetric, so {space.name(*pair)} is both "
+            "an edge and a non-edge. Where edges have a direction, pass directed=True if this "
+            "method takes it, or else make the matrix symmetric."
+        )

@@ -2,27 +2,25 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TextIO
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from netinfer.core.attributes import node_attributes
-from netinfer.core.extras import import_extra
-from netinfer.core.labels import as_labels
-from netinfer.core.pairs import adjacency_of, degrees_of, ordered, pair_keys
+from netinfer.core.pair_space import PairSpace
+from netinfer.core.pairs import degrees_of
 from netinfer.core.types import Floats, Integers, Labels
 
 if TYPE_CHECKING:
-    import networkx
+    import pandas as pd
     from matplotlib.axes import Axes
 
 
 class Network:
-    """A simple undirected graph whose edges are ranked, best first.
+    """A simple graph whose edges are ranked, best first: undirected, directed or two-mode.
 
     Parameters
     ----------
@@ -32,19 +30,45 @@ class Network:
         a greedy search's gains, for one, need not fall.
     nodes : int or iterable
         The number of nodes, or all their labels.
+    directed : bool
+        Each edge is (source, target).
+    partners : int or iterable, optional
+        A second side of nodes, whose rows follow those of `nodes`. Each edge then joins the two
+        sides, and one label on both is two nodes.
 
     Attributes
     ----------
     edges : (m, 2) array
-        Row numbers, the lower one first.
+        Row numbers: the source first if there is a direction, and else the lower one.
     scores : (m,) array
     nodes : (n,) array
         Every label, so `nodes[edges]` gives the edges by label.
+
+    Examples
+    --------
+    >>> network = Network([(0, 2), (1, 2)], [0.9, 0.4], ["aspirin", "ibuprofen"], partners=["COX1"])
+    >>> network.nodes[network.edges].tolist()
+    [['aspirin', 'COX1'], ['ibuprofen', 'COX1']]
+    >>> network.biadjacency.shape
+    (2, 1)
     """
 
-    def __init__(self, edges: ArrayLike, scores: ArrayLike, nodes: int | Iterable[object]) -> None:
-        self.nodes: Labels = as_labels(nodes)
-        self.edges: Integers = _checked_edges(np.asarray(edges), len(self.nodes))
+    #: False for a list that came with no scores, whose order is then all that ranks it.
+    has_scores = True
+
+    def __init__(
+        self,
+        edges: ArrayLike,
+        scores: ArrayLike,
+        nodes: int | Iterable[object] | PairSpace,
+        *,
+        directed: bool = False,
+        partners: int | Iterable[object] | None = None,
+    ) -> None:
+        if not isinstance(nodes, PairSpace):
+            nodes = PairSpace.of(nodes, partners, directed=directed)
+        self.space = replace(nodes, groups=None)
+        self.edges: Integers = _checked_edges(np.asarray(edges), self.space)
         self.scores: Floats = np.array(scores, dtype=np.float64)
         if self.scores.shape != (len(self.edges),):
             raise ValueError(
@@ -52,64 +76,72 @@ class Network:
             )
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__}: {len(self.nodes):,} nodes, {len(self.edges):,} edges>"
+        n_first, n_nodes = self.space.n_first, len(self.nodes)
+        nodes = f"{n_nodes:,}" if n_first is None else f"{n_first:,} + {n_nodes - n_first:,}"
+        kind = "directed edges" if self.directed else "edges"
+        return f"<{type(self).__name__}: {nodes} nodes, {len(self.edges):,} {kind}>"
+
+    @property
+    def nodes(self) -> Labels:
+        return self.space.labels
+
+    @property
+    def directed(self) -> bool:
+        """Whether each edge goes from its first end to its second."""
+        return self.space.directed
 
     @cached_property
     def adjacency(self) -> sparse.csr_array:
-        """The symmetric 0/1 matrix, with int32 indices."""
-        return adjacency_of(self.edges, len(self.nodes))
+        """The 0/1 matrix, with int32 indices. It is symmetric unless the network is directed."""
+        return self.space.adjacency(self.edges)
+
+    @property
+    def biadjacency(self) -> sparse.csr_array:
+        """The 0/1 matrix of a two-mode network, with a row for each node of the first side."""
+        if self.space.n_first is None:
+            raise AttributeError("Only a two-mode network has a biadjacency; use adjacency.")
+        return self.adjacency[self.space.sides]
 
     @property
     def degrees(self) -> Integers:
-        """Each node's number of edges."""
+        """Each node's number of edges, in both directions together."""
         return degrees_of(self.edges, len(self.nodes))
 
-    def to_frame(self) -> pd.DataFrame:
+    def to_frame(self) -> "pd.DataFrame":
         """One row per edge: source, target, rank (from 1) and score."""
+        import pandas as pd
+
         source, target = self.nodes[self.edges].T
         rank = np.arange(1, len(self.edges) + 1)
         return pd.DataFrame(
             {"source": source, "target": target, "rank": rank, "score": self.scores}
         )
 
-    def to_networkx(self, *, attributes: pd.DataFrame | None = None) -> "networkx.Graph[Any]":
+    def to_networkx(self, *, attributes: Any = None) -> Any:
         """A graph of the labels, isolated ones too, whose edges have a `rank` and a `score`.
 
-        The nodes get their values in `attributes`, a frame indexed by label, but for blanks.
+        The nodes get their values in `attributes` (see `write`), but for blanks. In a two-mode
+        network each has a `bipartite` of 0 or 1. If its sides share a label, a node is the pair
+        (side, label), and has the `label` too.
         """
-        graph: networkx.Graph[Any] = import_extra("networkx", "to_networkx").Graph()
-        columns = node_attributes(attributes, self.nodes)
-        graph.add_nodes_from(
-            (
-                label,
-                {each.name: each.values[row] for each in columns if each.values[row] is not None},
-            )
-            for row, label in enumerate(self.nodes.tolist())
-        )
-        ranked = zip(self.nodes[self.edges].tolist(), self.scores.tolist(), strict=True)
-        graph.add_edges_from(
-            (source, target, {"rank": rank, "score": score})
-            for rank, ((source, target), score) in enumerate(ranked, start=1)
-        )
-        return graph
+        from netinfer.core.graphs import as_networkx
 
-    def to_igraph(self, *, attributes: pd.DataFrame | None = None) -> Any:
+        return as_networkx(self.space, self.edges, self._edge_attributes(), attributes)
+
+    def to_igraph(self, *, attributes: Any = None) -> Any:
         """An igraph graph with the labels in `name`, and edges with a `rank` and a `score`.
 
-        The nodes get their values in `attributes`, a frame indexed by label. A blank is None.
+        The nodes get their values in `attributes` (see `write`); a blank is None. In a two-mode
+        network, `type` is True on the second side.
         """
-        columns = node_attributes(attributes, self.nodes, reserved=["name"])
-        return import_extra("igraph", "to_igraph").Graph(
-            n=len(self.nodes),
-            edges=self.edges.tolist(),
-            vertex_attrs={"name": self.nodes.tolist()}
-            | {each.name: each.values for each in columns},
-            edge_attrs={"rank": range(1, len(self.edges) + 1), "score": self.scores.tolist()},
-        )
+        from netinfer.core.graphs import as_igraph
 
-    def write(
-        self, path: str | os.PathLike[str] | TextIO, *, attributes: pd.DataFrame | None = None
-    ) -> None:
+        return as_igraph(self.space, self.edges, self._edge_attributes(), attributes)
+
+    def _edge_attributes(self) -> dict[str, list[Any]]:
+        return {"rank": list(range(1, len(self.edges) + 1)), "score": self.scores.tolist()}
+
+    def write(self, path: str | os.PathLike[str] | TextIO, *, attributes: Any = None) -> None:
         """Write the edges, best first. A file is written completely or left as it was.
 
         Parameters
@@ -119,8 +151,8 @@ class Network:
             In CSV and TSV, a label that a spreadsheet would run as a formula gains an apostrophe,
             which `read_network` takes off again.
         attributes : data frame indexed by label, optional
-            Stored with the nodes. CSV and TSV list edges only, and so have no place for these or
-            for isolated nodes.
+            Stored with the nodes. A two-mode network takes a pair of frames, one for each side.
+            CSV and TSV list edges only, and so have no place for these or for isolated nodes.
         """
         from netinfer.io.network_writer import write_network
 
@@ -142,17 +174,22 @@ class Network:
         return plot_network(self, reference=reference, ax=ax)
 
 
-def _checked_edges(edges: Labels, n_nodes: int) -> Integers:
+def _checked_edges(edges: Labels, space: PairSpace) -> Integers:
+    n_nodes = space.n_nodes
     if edges.size == 0:
         return np.empty((0, 2), dtype=np.int64)
     if edges.shape[1:] != (2,) or edges.dtype.kind not in "iu":
         raise ValueError("edges must be an (m, 2) array of row numbers.")
     if edges.min() < 0 or edges.max() >= n_nodes:
         raise ValueError(f"edges must hold row numbers from 0 to {n_nodes - 1}.")
-    edges = ordered(edges.astype(np.int64, copy=False))
+    edges = space.canonical(edges.astype(np.int64, copy=space.directed))
     if (edges[:, 0] == edges[:, 1]).any():
         raise ValueError("An edge joins a node to itself; graphs have no loops.")
-    keys = np.sort(pair_keys(edges, n_nodes))
+    if space.n_first is not None and not space.allows(*edges.T).all():
+        raise ValueError(
+            f"Each edge must join the two sides: a row below {space.n_first} and one from there on."
+        )
+    keys = np.sort(space.keys(edges))
     if (keys[1:] == keys[:-1]).any():
         raise ValueError("An edge is listed twice.")
     return edges

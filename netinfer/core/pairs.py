@@ -1,4 +1,4 @@
-"""Unordered pairs of rows, held as (k, 2) arrays."""
+"""Unordered pairs of rows, held as (k, 2) arrays. `PairSpace` adds directions and sides."""
 
 import numpy as np
 from scipy import sparse
@@ -52,8 +52,7 @@ def degrees_of(pairs: AnyIntegers, n_nodes: int) -> Integers:
     return np.bincount(pairs.ravel(), minlength=n_nodes)
 
 
-def adjacency_of(pairs: Integers, n_nodes: int) -> sparse.csr_array:
-    """The symmetric 0/1 matrix of distinct pairs, with the int32 indices scikit-learn needs."""
-    first, second = pairs.astype(np.int32).T
-    rows, columns = np.concatenate([first, second]), np.concatenate([second, first])
+def adjacency_of(pairs: Integers, n_nodes: int, *, directed: bool = False) -> sparse.csr_array:
+    """The 0/1 matrix of distinct pairs, with the int32 indices that scikit-learn needs."""
+    rows, columns = (pairs if directed else np.vstack([pairs, pairs[:, ::-1]])).astype(np.int32).T
     return sparse.csr_array((np.ones(len(rows)), (rows, columns)), shape=(n_nodes, n_nodes))

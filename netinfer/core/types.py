@@ -13,6 +13,8 @@ AnyIntegers: TypeAlias = Integers | Indices
 Booleans: TypeAlias = NDArray[np.bool_]
 #: One label per node: row numbers, or an object array of whatever the user's table held.
 Labels: TypeAlias = NDArray[Any]
+#: Floats, machine integers, or Python integers of any size.
+Numbers: TypeAlias = NDArray[Any]
 #: An array, a SciPy sparse matrix or a data frame, with one row per node.
 Table: TypeAlias = Any
 Seed: TypeAlias = int | np.random.Generator | np.random.RandomState | None

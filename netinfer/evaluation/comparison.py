@@ -8,8 +8,10 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed, effective_n_jobs
 
-from netinfer.core.known import KnownRows
-from netinfer.core.pairs import count_pairs, ordered
+from netinfer.core.labels import are_row_numbers
+from netinfer.core.network import Network
+from netinfer.core.pair_space import PairSpace
+from netinfer.core.pairs import count_pairs
 from netinfer.core.progress import progress_bar
 from netinfer.core.resources import thread_count, worker_count
 from netinfer.core.types import Floats, Integers, Seed, Table
@@ -17,7 +19,7 @@ from netinfer.core.validation import check_choice, check_count, check_seed
 from netinfer.evaluation import budget
 from netinfer.evaluation.hits import Hits, require_both_outcomes
 from netinfer.evaluation.permutation import agreement_scores, pvalues
-from netinfer.evaluation.reference import join_reference
+from netinfer.evaluation.reference import Reference, join_reference
 from netinfer.evaluation.table import LEVEL, SCORES
 from netinfer.nethsic import baselines
 from netinfer.nethsic.estimator import NetHSIC
@@ -40,9 +42,12 @@ class _Cell:
     n_edges: int
     note: str
 
-    def rank(self, rows: Integers) -> Integers:
-        """The ranking that comes from listing the nodes in this order, in their own numbers."""
-        table = self.table.iloc[rows] if isinstance(self.table, pd.DataFrame) else self.table[rows]
+    def rank(self, rows: Integers | None = None) -> Network:
+        """The method's network; with `rows`, if the nodes were numbered in that order."""
+        table = self.table
+        if rows is not None:
+            is_frame = isinstance(table, pd.DataFrame)
+            table = table.iloc[rows].reset_index(drop=True) if is_frame else table[rows]
         if self.method in baselines.METHODS:
             network = baselines.relevance_network(
                 table, self.n_edges, method=self.method, column_types=self.column_types
@@ -52,7 +57,7 @@ class _Cell:
                 self.n_edges, node_kernel=self.method, column_types=self.column_types, n_jobs=1
             )
             network = model.fit(table).network_
-        return ordered(rows[network.edges])
+        return network if rows is None else Network(rows[network.edges], network.scores, len(rows))
 
 
 class _Outcome(NamedTuple):
@@ -112,12 +117,14 @@ def compare_kernels(
     methods, rng = _methods(node_kernels), check_seed(random_state)
     n_jobs = None if n_jobs is None else _worker_request(n_jobs)
     attributes = encode_table(X, standardize=True, column_types=column_types)
-    known = join_reference(reference, attributes.labels).known
+    known = join_reference(reference, PairSpace(attributes.labels))
     require_both_outcomes(known)
     cells = list(_plan(as_table(X), attributes, methods, n_edges, known))
     runnable = [cell for cell in cells if not cell.note]
 
-    rows, seed = rng.permutation(known.n_nodes), int(rng.integers(2**63))
+    order = known.space.label_order()
+    rows = order[rng.permutation(len(order))] if are_row_numbers(attributes.labels[order]) else None
+    seed = int(rng.integers(2**63))
     jobs = (delayed(_run_cell)(cell, known, rows, n_permutations, seed) for cell in runnable)
     sizes = [(cell.method, cell.n_features, cell.n_edges) for cell in runnable]
     n_workers = worker_count(n_jobs, budget.is_long(sizes, known, n_permutations))
@@ -126,7 +133,7 @@ def compare_kernels(
         for done, outcome in enumerate(Parallel(n_workers, return_as="generator")(jobs)):
             outcomes[runnable[done]] = outcome
             report(done + 1)
-    return _tabulate(outcomes, count_pairs(known.n_nodes))
+    return _tabulate(outcomes, count_pairs(known.space.n_nodes))
 
 
 def _worker_request(n_jobs: int) -> int:
@@ -149,9 +156,9 @@ def _plan(
     attributes: Attributes,
     methods: list[str],
     n_edges: int | str | None,
-    known: KnownRows,
+    known: Reference,
 ) -> Iterator[_Cell]:
-    asked = None if n_edges is None else baselines.edge_count(n_edges, known.n_nodes)
+    asked = None if n_edges is None else baselines.edge_count(n_edges, known.space.n_nodes)
     for name, part, kinds in _attribute_sets(table, attributes):
         encoded = encode_table(part, standardize=True, column_types=kinds)
         # The attribute kernel gives each node with a blank a dimension of its own.
@@ -181,20 +188,17 @@ def _attribute_sets(
 
 
 def _run_cell(
-    cell: _Cell, known: KnownRows, rows: Integers, n_permutations: int, seed: int
+    cell: _Cell, known: Reference, rows: Integers | None, n_permutations: int, seed: int
 ) -> _Outcome | str:
     """The cell's scores, or why its method refused to run."""
-    # Ties go to the first rows, and files are often sorted by something that shapes the network.
-    # So the test is of a second fit, to rows in random order, and the first must pass it too.
+    # Where the labels are row numbers, ties follow them, and tables are often sorted by something
+    # that shapes the network. A second fit, to `rows` in random order, must then pass the test too.
     try:
-        as_given, reordered = cell.rank(np.arange(known.n_nodes)), cell.rank(rows)
+        networks = [cell.rank(), *([] if rows is None else [cell.rank(rows)])]
     except ValueError as refusal:  # One method's size limit must not cost the rest of the table.
         return str(refusal)
-    null = agreement_scores(reordered, known, n_permutations, seed)
-    observed = null[0]
-    if not np.array_equal(as_given, reordered):
-        observed = min(observed, agreement_scores(as_given, known, n_permutations, seed)[0])
-    return _Outcome(Hits.find(as_given, known), observed, null)
+    scores = [agreement_scores(each, known, n_permutations, seed) for each in networks]
+    return _Outcome(Hits.find(networks[0], known), min(each[0] for each in scores), scores[-1])
 
 
 def _tabulate(outcomes: dict[_Cell, _Outcome | str], n_pairs: int) -> pd.DataFrame:

@@ -3,13 +3,19 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
+from netinfer.core.forms import as_edge_table
+from netinfer.core.known import KnownPairs
 from netinfer.core.network import Network
 from netinfer.core.types import Seed
-from netinfer.core.validation import check_seed
+from netinfer.core.validation import check_choice, check_seed
+from netinfer.evaluation import permutation
 from netinfer.evaluation.hits import Hits
+from netinfer.evaluation.ranking import join_ranking
 from netinfer.evaluation.reference import join_reference
 
-N_SHUFFLES = 10_000
+N_PAIR_SHUFFLES = 10_000
 
 
 @dataclass(frozen=True)
@@ -26,13 +32,13 @@ class Evaluation:
         The share of the ranked pairs that are true edges (NaN if none is ranked), and the share of
         the true edges that are ranked.
     pvalue : float
-        The share of 10,000 shuffles of the ranking, and the ranking itself, with an AUC this high.
+        The share of the shuffles, and the ranking itself, with an AUC this high.
     n_pairs, n_true, n_ranked, n_hits : int
         How many pairs were scored, and how many of those are true edges, ranked, and both.
     unmatched : tuple
-        Labels of the reference that are not nodes of the network. Their ties were left out.
+        Labels of the reference that are not nodes of the network. Their edges were left out.
     n_one_way, n_self_loops : int
-        Ties listed in one direction only, which count as edges, and loops, which were left out.
+        One-way edges, which were taken as undirected, and loops, which were left out.
     """
 
     auc: float
@@ -47,13 +53,15 @@ class Evaluation:
     unmatched: tuple[object, ...]
     n_one_way: int
     n_self_loops: int
+    _shuffle: str = field(repr=False)
     _notes: tuple[str, ...] = field(repr=False)
 
     def summary(self) -> list[str]:
         """The scores in words, and what was done to join the reference."""
         lines = [
-            f"AUC {self.auc:.3f} (p = {self.pvalue:.4f} against shuffled pairs), average precision "
-            f"{self.average_precision:.3f} (chance {self.n_true / self.n_pairs:.3f})."
+            f"AUC {self.auc:.3f} (p = {self.pvalue:.4f} against shuffled {self._shuffle}), "
+            f"average precision {self.average_precision:.3f} "
+            f"(chance {self.n_true / self.n_pairs:.3f})."
         ]
         if self.n_ranked == self.n_pairs:
             lines.append(f"All {self.n_pairs:,} pairs are ranked; true edges: {self.n_true:,}.")
@@ -69,57 +77,74 @@ class Evaluation:
 
 
 def evaluate(
-    network: Network,
+    network: Any,
     reference: Any,
     *,
     pairs: Any = None,
     exclude: Any = None,
+    groups: Any = None,
+    shuffle: str = "nodes",
     random_state: Seed = 0,
 ) -> Evaluation:
-    """Score the order of `network.edges` against a reference network.
+    """Score the ranking of a network's edges against a reference network.
 
-    Pairs missing from the ranking tie for last place. Time and memory follow the numbers of ranked
-    and true edges, not the number of pairs.
+    If the edges are sorted by score, as a method that scores each pair alone leaves them, equal
+    scores tie. Pairs missing from the ranking tie for last place. Time and memory follow the
+    numbers of ranked and true edges, not the number of pairs.
 
     Parameters
     ----------
-    network : Network
-        Its nodes are the ones scored. Any that the reference never names count as isolated.
-    reference : Network, pairs of labels, KnownPairs, adjacency matrix, networkx or igraph graph
-        Joined by label; a matrix without labels goes by position. A pair is an edge when either
-        direction has a weight above 0. Pairs that `KnownPairs` leaves open, or that are NaN in a
-        matrix, are not scored.
-    pairs : pairs of labels, optional
+    network : Network, or a network in any form, ranked by its weights
+        Its nodes are the ones scored. Any that the reference never names count as isolated. If it
+        is directed or two-mode, so are the pairs.
+    reference : KnownPairs, or a network in any form
+        Joined by label; a matrix without labels goes by position. A pair is an edge when it has a
+        weight above 0: in either direction, unless `network` is directed. Pairs that `KnownPairs`
+        leaves open, or that are NaN in a matrix, are not scored.
+    pairs : pairs of labels, or a network in any form, optional
         Score only these, such as the pairs held out from training.
-    exclude : KnownPairs or pairs of labels, optional
-        Do not score these, such as the `y` that the method was given.
+    exclude : KnownPairs, or a network in any form, optional
+        Do not score the pairs that this makes known, such as the `y` that the method was given.
+    groups : one value per node, by position or by label, optional
+        Score only the pairs within a group.
+    shuffle : {"nodes", "pairs"}
+        What the p-value shuffles. "pairs" is the NETHSIC paper's test, which takes pairs to be
+        independent, and so finds noise significant where both networks have hubs or groups.
     random_state : int, Generator or None
         Seeds the shuffles.
 
-    Notes
-    -----
-    The p-value is the NETHSIC paper's, and treats pairs as interchangeable. Where both networks
-    have hubs or groups it is too small. `compare_kernels` shuffles nodes instead.
+    Examples
+    --------
+    >>> ranking = Network([(0, 1), (2, 3), (0, 3)], [3, 2, 2], "abcde")
+    >>> evaluate(ranking, [("a", "b"), ("c", "d")]).auc
+    0.96875
     """
+    check_choice("shuffle", shuffle, ("nodes", "pairs"))
     if not isinstance(network, Network):
-        raise TypeError(
-            f"network must be a Network, such as model.network_, not this {type(network).__name__}."
-        )
-    joined = join_reference(reference, network.nodes, pairs, exclude)
-    hits = Hits.find(network.edges, joined.known)
-    shuffled = hits.shuffled_aucs(N_SHUFFLES, check_seed(random_state))
+        true = None
+        if not isinstance(reference, KnownPairs):
+            reference = true = as_edge_table(reference, "The reference")
+        network = join_ranking(as_edge_table(network, "network"), true, None)[0]
+    joined = join_reference(reference, network.space.within(groups), pairs, exclude)
+    hits, rng = Hits.find(network, joined), check_seed(random_state)
+    if shuffle == "pairs":
+        null = np.append(hits.auc, hits.shuffled_aucs(N_PAIR_SHUFFLES, rng))
+    else:
+        n_shuffles = permutation.affordable_shuffles(joined)
+        null = permutation.agreement_scores(network, joined, n_shuffles, int(rng.integers(2**63)))
     return Evaluation(
         auc=hits.auc,
         average_precision=hits.average_precision,
         precision=hits.precision_at(hits.n_ranked),
-        recall=len(hits.places) / hits.n_true,
-        pvalue=(1 + int((shuffled >= hits.auc).sum())) / (1 + N_SHUFFLES),
+        recall=hits.n_hits / hits.n_true,
+        pvalue=float(permutation.pvalues(null[:1], null[None])[0][0]),
         n_pairs=hits.n_pairs,
         n_true=hits.n_true,
         n_ranked=hits.n_ranked,
-        n_hits=len(hits.places),
-        unmatched=joined.unmatched,
-        n_one_way=joined.n_one_way,
-        n_self_loops=joined.n_self_loops,
+        n_hits=hits.n_hits,
+        unmatched=tuple(joined.join.unmatched.tolist()),
+        n_one_way=joined.join.n_one_way,
+        n_self_loops=joined.join.n_self_loops,
+        _shuffle=shuffle,
         _notes=tuple(joined.describe()),
     )

@@ -3,15 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-import pandas as pd
-from numpy.typing import ArrayLike
 
+from netinfer.core.forms import read_form
 from netinfer.core.known import KnownPairs, KnownRows, resolve_known
-from netinfer.core.labels import as_labels
-from netinfer.core.pairs import unique_pairs
-from netinfer.core.resources import require_memory
+from netinfer.core.labels import labels_of
+from netinfer.core.pair_space import PairSpace, split_groups
 from netinfer.core.types import Booleans, Integers, Labels, Seed, Table
 from netinfer.core.validation import check_count, check_seed
 
@@ -23,46 +22,32 @@ class Fold:
     Everything is by label.
     """
 
-    _labels: Labels = field(repr=False)
     _known: KnownRows = field(repr=False)
     _held_out: Booleans = field(repr=False)
 
     @property
     def nodes(self) -> Labels:
         """The held-out nodes."""
-        return self._labels[self._held_out]
+        return self._known.space.labels[self._held_out]
 
     @property
     def train(self) -> KnownPairs:
         """The known pairs of two nodes that are not held out: the `y` to fit on."""
-        edges, non_edges = (
-            self._labels[pairs[~self._is_hidden(pairs)]]
-            for pairs in (self._known.edges, self._known.non_edges)
-        )
-        return KnownPairs(edges, non_edges, self._labels[self._known.surveyed & ~self._held_out])
+        return self._known.without(self._held_out).by_label()
 
     @property
     def test_edges(self) -> Labels:
         """The known edges that touch a held-out node."""
-        return self._labels[self._known.edges[self._is_hidden(self._known.edges)]]
+        return self._hidden(self._known.edges)
 
     @cached_property
     def test_pairs(self) -> Labels:
         """The known edges and non-edges that touch a held-out node: the pairs to score."""
-        surveyed = np.flatnonzero(self._known.surveyed)
-        held_out = surveyed[self._held_out[surveyed]]
-        require_memory(
-            80 * len(surveyed) * len(held_out),
-            "Listing the held-out pairs",
-            "Recall needs only test_edges.",
-        )
-        block = np.stack(np.meshgrid(held_out, surveyed), axis=-1).reshape(-1, 2)
-        listed = np.vstack([self._known.edges, self._known.non_edges])
-        pairs = np.vstack([block[block[:, 0] != block[:, 1]], listed[self._is_hidden(listed)]])
-        return self._labels[unique_pairs(pairs, len(self._labels))]
+        known = self._known.listed(self._held_out)
+        return self._hidden(known.space.unique(np.vstack([known.edges, known.non_edges])))
 
-    def _is_hidden(self, pairs: Integers) -> Booleans:
-        return self._held_out[pairs[:, 0]] | self._held_out[pairs[:, 1]]
+    def _hidden(self, pairs: Integers) -> Labels:
+        return self._known.space.labels[pairs[self._held_out[pairs].any(axis=1)]]
 
 
 class NodeSplit:
@@ -74,42 +59,68 @@ class NodeSplit:
     Parameters
     ----------
     n_splits : int
-        Each node with a known pair is held out in exactly one of this many folds.
+        Each row of `X` with a known pair is held out in exactly one of this many folds.
+    directed : bool
+        Pairs are (source, target). A `y` that declares its direction needs no telling.
     random_state : int, Generator or None
         Seeds the shuffle of the nodes.
     """
 
-    def __init__(self, n_splits: int = 5, *, random_state: Seed = None) -> None:
+    def __init__(
+        self, n_splits: int = 5, *, directed: bool = False, random_state: Seed = None
+    ) -> None:
         self.n_splits = check_count("n_splits", n_splits, minimum=2)
+        self.directed = directed
         self.random_state = random_state
 
     def __repr__(self) -> str:
-        return f"NodeSplit(n_splits={self.n_splits}, random_state={self.random_state!r})"
+        direction = ", directed=True" if self.directed else ""
+        return f"NodeSplit(n_splits={self.n_splits}{direction}, random_state={self.random_state!r})"
 
-    def split(self, X: Table, y: object, groups: ArrayLike | None = None) -> Iterator[Fold]:
+    def split(
+        self, X: Table, y: object, groups: Any = None, *, partners: Table = None
+    ) -> Iterator[Fold]:
         """The folds, each with `nodes`, `train`, `test_edges` and `test_pairs`.
 
-        `groups` has one value per row of `X`. Nodes that share a value are held out together.
+        Parameters
+        ----------
+        X : table
+        y : KnownPairs, or a network in any form
+        groups : one value per row of `X`, or a column's name, optional
+            Nodes that share a value are held out together.
+        partners : table, optional
+            The second side of a two-mode network, if `y` does not show it. It is never held out.
         """
-        is_labelled = isinstance(X, pd.DataFrame | pd.Series)
-        labels = as_labels(X.index if is_labelled else np.shape(X)[0])
-        known = resolve_known(y, labels)
-        takes_part = known.surveyed.copy()
-        takes_part[known.edges] = takes_part[known.non_edges] = True
+        X, groups = split_groups(X, groups)
+        rows = PairSpace(labels_of(X))
+        known = resolve_known(y, self._space(rows.labels, y, partners))
+        takes_part = known.count_partners() + known.count_partners(incoming=True) > 0
 
-        group_of = np.arange(len(labels)) if groups is None else np.asarray(groups)
-        if group_of.shape != labels.shape:
+        order = rows.label_order()
+        order = order[takes_part[order]]
+        codes = rows.within(groups).groups
+        # Groups are numbered by their first member, so that the order of the rows plays no part.
+        _, firsts, units = np.unique(
+            order if codes is None else codes[order], return_index=True, return_inverse=True
+        )
+        if len(firsts) < self.n_splits:
             raise ValueError(
-                f"groups needs one value for each of {len(labels)} nodes, "
-                f"but has shape {group_of.shape}."
-            )
-        codes, distinct = pd.factorize(group_of[takes_part], use_na_sentinel=False)
-        if len(distinct) < self.n_splits:
-            raise ValueError(
-                f"Cannot make {self.n_splits} folds of the {len(distinct)} "
+                f"Cannot make {self.n_splits} folds of the {len(firsts)} "
                 f"{'nodes' if groups is None else 'groups'} that have a known pair."
             )
-        shuffled = check_seed(self.random_state).permutation(len(distinct))
-        fold_of = np.full(len(labels), -1)
-        fold_of[takes_part] = shuffled[codes] % self.n_splits
-        return (Fold(labels, known, fold_of == fold) for fold in range(self.n_splits))
+        shuffled = check_seed(self.random_state).permutation(len(firsts))
+        fold_of = np.full(known.n_nodes, -1)
+        fold_of[order] = shuffled[np.argsort(np.argsort(firsts))[units]] % self.n_splits
+        return (Fold(known, fold_of == fold) for fold in range(self.n_splits))
+
+    def _space(self, labels: Labels, y: object, partners: Table) -> PairSpace:
+        if partners is not None:
+            return PairSpace.of(labels, labels_of(partners), directed=self.directed)
+        if isinstance(y, KnownRows):
+            return y.space
+        if y is None or isinstance(y, KnownPairs):
+            return PairSpace.of(labels, directed=self.directed)
+        own = read_form(y, "y").own_space(directed=self.directed)
+        if own.n_first is None or own.n_nodes == len(labels):
+            return PairSpace(labels, own.directed)
+        return PairSpace.of(labels, own.labels[own.n_first :])

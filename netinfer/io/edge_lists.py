@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from netinfer.core.edge_table import EdgeTable
 from netinfer.core.errors import list_some
 from netinfer.core.labels import as_labels
 from netinfer.core.types import Floats
 from netinfer.io.grid import TOTAL, Grid
-from netinfer.io.ties import Ties
 from netinfer.io.weights import TICKS, read_weights
 from netinfer.tables.cells import Notation, is_blank, is_number
 
@@ -28,7 +28,7 @@ _ROLE = re.compile(r"(?:.*[\W_])?(?:id|name|node|person|friend|actor|partner|use
 
 def ties_from_edge_list(
     grid: Grid, nodes: Collection[str], given: Notation, notes: list[str]
-) -> Ties:
+) -> EdgeTable:
     """Read an edge list. The `nodes`, if known, help to tell a header from an edge."""
     _drop_columns_before_ends(grid, nodes, notes)
     has_header = _has_header(grid, nodes)
@@ -86,7 +86,13 @@ def ties_from_edge_list(
     if weight_at is None and not named_ends(names) and cells.shape[1] > ends[1] + 1:
         _refuse_adjacency_list(cells[:, ends[1] + 1], {*labels, *nodes})
     rank_at = names.index("rank") if "rank" in names else None
-    return Ties(as_labels(labels), pairs, numbers(weight_at), numbers(rank_at))
+    return EdgeTable(
+        nodes=as_labels(labels),
+        pairs=pairs,
+        weights=numbers(weight_at),
+        ranks=numbers(rank_at),
+        has_every_node=False,
+    )
 
 
 def _refuse_adjacency_list(third_column: Any, labels: Collection[str]) -> None:

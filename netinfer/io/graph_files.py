@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
+from netinfer.core.edge_table import EdgeTable
 from netinfer.core.extras import import_extra
 from netinfer.core.labels import as_labels
 from netinfer.core.resources import require_memory
 from netinfer.core.types import Floats
 from netinfer.io.delimited import tidy
 from netinfer.io.source import Source
-from netinfer.io.ties import Ties
 from netinfer.tables.cells import as_text
 
 _OPENINGS = {
@@ -46,7 +46,7 @@ def graph_format(source: Source) -> str | None:
     return next(shown, _SUFFIXES.get(source.suffix))
 
 
-def ties_from_graph_file(source: Source, form: str, nodes: Collection[str]) -> Ties:
+def ties_from_graph_file(source: Source, form: str, nodes: Collection[str]) -> EdgeTable:
     """Read a graph file. The `nodes`, if known, show which attribute holds the labels."""
     text = source.text().replace("\r\n", "\n").replace("\r", "\n")
     if form in ("GraphML", "GEXF"):
@@ -55,13 +55,12 @@ def ties_from_graph_file(source: Source, form: str, nodes: Collection[str]) -> T
         _by_networkx(text) if form == "GEXF" else _by_igraph(text, form)
     )
     weights = next((values[name] for name in ("weight", "value", "score") if name in values), None)
-    return Ties(
-        as_labels(_choose_labels(namings, nodes, ids_first="rank" in values)),
-        np.array(pairs, dtype=np.int64).reshape(-1, 2),
-        _as_numbers(weights),
-        _as_numbers(values.get("rank")),
-        is_directed=is_directed,
-        has_every_node=True,
+    return EdgeTable(
+        nodes=as_labels(_choose_labels(namings, nodes, ids_first="rank" in values)),
+        pairs=np.array(pairs, dtype=np.int64).reshape(-1, 2),
+        weights=_as_numbers(weights),
+        ranks=_as_numbers(values.get("rank")),
+        directed=is_directed,
     )
 
 

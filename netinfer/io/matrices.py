@@ -1,16 +1,17 @@
 """Adjacency matrices, with labels along the top and down one side."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from netinfer.core.edge_table import EdgeTable, Matrix
 from netinfer.core.errors import list_some
 from netinfer.core.labels import as_labels
 from netinfer.io.edge_lists import named_ends
 from netinfer.io.grid import TOTAL, Grid
 from netinfer.io.spelling import loosely
-from netinfer.io.ties import Ties
 from netinfer.io.weights import read_weights
 from netinfer.tables.cells import Notation, is_blank, is_number
 
@@ -32,7 +33,7 @@ def find_matrix(grid: Grid, nodes: Collection[str], notes: list[str]) -> Grid | 
     return None
 
 
-def ties_from_matrix(matrix: Grid, given: Notation, notes: list[str]) -> Ties:
+def ties_from_matrix(matrix: Grid, given: Notation, notes: list[str]) -> EdgeTable:
     """Read the result of `find_matrix`."""
     labels, body = matrix.cells[1:, 0], matrix.cells[1:, 1:]
     lines = np.repeat(matrix.lines[1:], len(labels))
@@ -42,10 +43,10 @@ def ties_from_matrix(matrix: Grid, given: Notation, notes: list[str]) -> Ties:
     if TOTAL.fullmatch(labels[-1]) and np.allclose(weights[-1, :-1], sums, rtol=0.005, atol=0):
         notes.append(f"Skipped the row and column {labels[-1]!r}, which sum up the others.")
         labels, weights = labels[:-1], weights[:-1, :-1]
-    filled = ~np.isnan(weights)
-    return Ties(
-        as_labels(labels), np.argwhere(filled), weights[filled], is_matrix=True, has_every_node=True
-    )
+    table = Matrix(nodes=as_labels(labels), values=weights).edge_table(zeros=True)
+    # Where zeros mark the non-edges, a blank is unknown. Otherwise only the edges are given.
+    has_zeros = (~table.present & (table.pairs[:, 0] != table.pairs[:, 1])).any()
+    return table if has_zeros else replace(table, is_filled=None)
 
 
 def _labelled_block(grid: Grid, side_at: int, notes: list[str]) -> Grid | None:

@@ -7,8 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from netinfer.core.edge_table import EdgeTable
 from netinfer.core.labels import as_labels, find_rows
 from netinfer.core.network import Network
+from netinfer.core.pair_space import PairSpace
 from netinfer.io.edge_lists import ties_from_edge_list
 from netinfer.io.formulas import restore_text
 from netinfer.io.graph_files import graph_format, ties_from_graph_file
@@ -17,7 +19,6 @@ from netinfer.io.matrices import find_matrix, ties_from_matrix
 from netinfer.io.rows import HEADER
 from netinfer.io.source import PathOrStream, Source, naming_errors
 from netinfer.io.spelling import NodeLabels
-from netinfer.io.ties import Ties
 from netinfer.io.workbook import read_sheet
 from netinfer.tables.cells import Notation
 
@@ -57,21 +58,21 @@ def read_network(
         Its scores are the weights.
     """
     labels = None if nodes is None else as_labels(nodes)
-    ties = read_ties(file, labels, sheet=sheet, decimal=decimal, encoding=encoding)
-    network, report = ties.as_network(labels)
-    if not set(map(str, network.nodes)).issuperset(ties.nodes):
-        warnings.warn(report[0], stacklevel=2)
-    return network
+    ties = read_edge_table(file, labels, sheet=sheet, decimal=decimal, encoding=encoding)
+    join = ties.join(ties.own_space() if labels is None else PairSpace(labels), "The network file")
+    if len(join.unmatched):
+        warnings.warn(join.describe()[0], stacklevel=2)
+    return join.network()
 
 
-def read_ties(
+def read_edge_table(
     file: PathOrStream,
     nodes: Iterable[object] | None = None,
     *,
     sheet: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
-) -> Ties:
+) -> EdgeTable:
     """Read a network as its file gives it. The `nodes` help to recognise and spell its labels."""
     given = Notation(decimal)
     known = NodeLabels(() if nodes is None else nodes)
@@ -81,13 +82,13 @@ def read_ties(
             ties = ties_from_graph_file(source, form, known)
         else:
             ties = _ties_from_table(source, sheet, known, given)
-    ties.notes = source.notes
+    ties.notes, ties.is_text = source.notes, True
     return known.respell(ties)
 
 
 def _ties_from_table(
     source: Source, sheet: str | None, known: Collection[str], given: Notation
-) -> Ties:
+) -> EdgeTable:
     if not source.is_workbook:
         source.content = _NETWORKX_DATA.sub(_weight_alone, source.text())
     grid = read_grid(source, sheet, usual_sheet="edges")

@@ -36,7 +36,7 @@ def _quoted(text: str) -> str:
 
 def write_xlsx(network: Network, labels: list[str], path: Path, table: pd.DataFrame | None) -> None:
     """A sheet of edges, then a sheet of every node with its attributes."""
-    attributes = node_attributes(table, network.nodes, reserved=["node"])
+    attributes = node_attributes(table, network.space, reserved=["node"])
     n_rows = max(len(network.edges), len(labels))
     if n_rows >= _SHEET_ROWS or len(attributes) >= _SHEET_COLUMNS:
         raise ValueError(

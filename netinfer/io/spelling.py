@@ -9,8 +9,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from netinfer.core.edge_table import EdgeTable
 from netinfer.core.labels import as_labels
-from netinfer.io.ties import Ties
 
 _NEEDLESS_DECIMAL = re.compile(r"\A(\d+)\.0\Z")
 
@@ -36,7 +36,7 @@ class NodeLabels(Collection[str]):
     def __len__(self) -> int:
         return len(self._labels)
 
-    def respell(self, ties: Ties) -> Ties:
+    def respell(self, ties: EdgeTable) -> EdgeTable:
         """The ties with their labels as the nodes spell them, and a note of each change."""
         if not self._labels or self._labels.issuperset(ties.nodes):
             return ties

@@ -28,7 +28,7 @@ def write_graphml(
 ) -> None:
     """GraphML 1.0. Each label is both the node's id and its `label`, which Gephi shows."""
     attributes = [NodeAttribute("label", str, labels)]
-    attributes += node_attributes(table, network.nodes, _RESERVED)
+    attributes += node_attributes(table, network.space, _RESERVED)
     ids = [_text(label) for label in labels]
     stream.write(f'{_DECLARATION}<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n')
     stream.writelines(
@@ -56,7 +56,7 @@ def write_gexf(
     network: Network, labels: list[str], stream: TextIO, table: pd.DataFrame | None
 ) -> None:
     """GEXF 1.2, Gephi's own format."""
-    attributes = node_attributes(table, network.nodes, _RESERVED)
+    attributes = node_attributes(table, network.space, _RESERVED)
     ids = [_text(label) for label in labels]
     stream.write(
         f'{_DECLARATION}<gexf xmlns="http://www.gexf.net/1.2draft" version="1.2">\n'

@@ -8,8 +8,9 @@ import numpy as np
 
 from netinfer.core.degrees import DegreeLike
 from netinfer.core.errors import InfeasibleError
-from netinfer.core.known import KnownRows, name_pair, resolve_known
-from netinfer.core.pairs import NO_PAIRS, count_pairs, pair_keys, unique_pairs
+from netinfer.core.known import KnownRows, resolve_known
+from netinfer.core.pair_space import PairSpace, name_pair
+from netinfer.core.pairs import count_pairs, pair_keys, unique_pairs
 from netinfer.core.types import AnyIntegers, Booleans, Floats, Integers, Labels
 from netinfer.matching.costs import Costs, EdgeCosts, MatrixCosts, positions_in
 from netinfer.matching.degrees import Degrees, read_degrees
@@ -94,11 +95,7 @@ def pose(
     scale: Scale | None = None,
 ) -> Problem:
     """Check the constraints against the nodes, and state the problem."""
-    if known is None:
-        known = KnownRows(NO_PAIRS, NO_PAIRS, np.zeros(len(labels), dtype=bool))
-    rows = resolve_known(known, labels, "known")
-    if rows.n_nodes != len(labels):
-        raise ValueError(f"known is about {rows.n_nodes:,} nodes, but there are {len(labels):,}.")
+    rows = resolve_known(known, PairSpace(labels), "known").listed()
     if isinstance(costs, EdgeCosts) and len(rows.edges):
         for pair in rows.edges[np.isnan(costs.of(rows.edges))][:1]:
             raise InfeasibleError(

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from netinfer.core.known import name_pair
+from netinfer.core.pair_space import name_pair
 from netinfer.core.pairs import are_among, degrees_of, pair_keys
 from netinfer.core.types import Booleans, Floats, Integers
 from netinfer.matching.certificate import Certificate

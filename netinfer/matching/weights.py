@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from _netinfer.matching.edges import are_in_order, pairs_of_rows, sort_edges
-from netinfer.core.known import name_pair
 from netinfer.core.labels import as_labels, find_rows
+from netinfer.core.pair_space import name_pair
 from netinfer.core.resources import require_memory
 from netinfer.core.types import AnyIntegers, Booleans, Floats, Indices, Integers, Labels
 from netinfer.matching.costs import Costs, EdgeCosts, MatrixCosts

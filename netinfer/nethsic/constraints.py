@@ -9,6 +9,7 @@ from _netinfer.hsic.candidates import Candidates
 from netinfer.core.degrees import degrees_per_node
 from netinfer.core.errors import InfeasibleError, list_some
 from netinfer.core.known import KnownRows, resolve_known
+from netinfer.core.pair_space import PairSpace
 from netinfer.core.pairs import NO_PAIRS, count_pairs, degrees_of
 from netinfer.core.types import Integers, Labels
 from netinfer.core.validation import check_count
@@ -24,7 +25,9 @@ class Constraints:
 
     @classmethod
     def resolve(cls, y: object, max_degree: Any, labels: Labels) -> "Constraints":
-        constraints = cls(resolve_known(y, labels), _degree_limits(max_degree, labels))
+        constraints = cls(
+            resolve_known(y, PairSpace(labels)).listed(), _degree_limits(max_degree, labels)
+        )
         if len(over := labels[constraints.room() < 0]):
             raise InfeasibleError(
                 f"The known edges already exceed max_degree at {list_some(over)}.", over

@@ -10,7 +10,7 @@ from scipy.sparse import csgraph
 from scipy.sparse.linalg import aslinearoperator
 
 from _netinfer.paths.betweenness import betweenness
-from netinfer.core.network import Network
+from netinfer.core.forms import undirected_network
 from netinfer.core.resources import require_memory
 from netinfer.core.types import Floats
 from netinfer.core.validation import check_choice, check_count, check_number, check_parameters
@@ -156,34 +156,16 @@ def node_kernel_matrix(
 
     Parameters
     ----------
-    adjacency : Network, or a symmetric 0/1 matrix, dense or sparse
+    adjacency : a network in any form
+        L follows the order of its nodes. Weights only say which pairs are edges: those above 0.
     node_kernel, node_kernel_params
         As for `NetHSIC`.
     """
-    return NodeKernel.resolve(node_kernel, node_kernel_params).matrix(check_adjacency(adjacency))
-
-
-def check_adjacency(adjacency: Any) -> sparse.csr_array:
-    """The adjacency matrix of a simple undirected graph, as a new sparse array."""
-    if isinstance(adjacency, Network):
-        return adjacency.adjacency
-    if not sparse.issparse(adjacency):
-        adjacency = check_kernel_matrix(adjacency, "The adjacency matrix")
-    graph = sparse.csr_array(adjacency, dtype=np.float64, copy=True)
-    graph.sum_duplicates()
-    graph.eliminate_zeros()
-    if graph.ndim != 2 or graph.shape[0] != graph.shape[1] or graph.shape[0] < 2:
-        raise ValueError(
-            f"The adjacency matrix must be square, with at least two nodes, not {graph.shape}."
-        )
-    if (graph.data != 1).any():
-        stray = graph.data[graph.data != 1][0]
-        raise ValueError(f"The adjacency matrix must hold only 0 and 1, but holds {stray:g}.")
-    if graph.diagonal().any():
-        raise ValueError("The adjacency matrix must have a zero diagonal: graphs have no loops.")
-    if (graph - graph.T).count_nonzero():
-        raise ValueError("The adjacency matrix is not symmetric; graphs are undirected.")
-    return graph
+    kernel = NodeKernel.resolve(node_kernel, node_kernel_params)
+    graph = undirected_network(adjacency, "adjacency")
+    if len(graph.nodes) < 2:
+        raise ValueError(f"A network needs at least two nodes, but this has {len(graph.nodes)}.")
+    return kernel.matrix(graph.adjacency)
 
 
 def _require_square(n_nodes: int) -> None:

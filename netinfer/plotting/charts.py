@@ -34,10 +34,11 @@ def plot_hsic_path(hsic_path: ArrayLike, *, ax: Axes | None = None) -> Axes:
 def plot_roc(network: Network, reference: Any, *, ax: Axes | None = None) -> Axes:
     """The ROC curve of the ranking. Its dotted end stands for the unranked pairs."""
     hits = _find_hits(network, reference)
-    n_hits, n_false = len(hits.places), hits.n_pairs - hits.n_true
-    false_before = np.repeat(hits.places - np.arange(n_hits), 2)
-    false_rate = np.concatenate([[0], false_before, [hits.n_ranked - n_hits]]) / n_false
-    true_rate = np.repeat(np.arange(n_hits + 1), 2) / hits.n_true
+    true_rate = np.append(0, hits.hits[:-1].cumsum()) / hits.n_true
+    false_rate = np.append(0, (hits.sizes - hits.hits)[:-1].cumsum()) / (hits.n_pairs - hits.n_true)
+    rises = np.flatnonzero(hits.hits[:-1])
+    corners = np.unique([0, *rises, *rises + 1, len(true_rate) - 1])
+    true_rate, false_rate = true_rate[corners], false_rate[corners]
     ax = axes_or_new(ax)
     ax.plot(false_rate, true_rate, color=BLUE)
     ax.plot([false_rate[-1], 1], [true_rate[-1], 1], color=BLUE, linestyle=":")
@@ -49,8 +50,9 @@ def plot_roc(network: Network, reference: Any, *, ax: Axes | None = None) -> Axe
 def plot_precision_recall(network: Network, reference: Any, *, ax: Axes | None = None) -> Axes:
     """Precision at each true edge, by recall. The dotted end stands for the unranked pairs."""
     hits = _find_hits(network, reference)
-    found = np.arange(len(hits.places) + 1)
-    recall, precision = found / hits.n_true, found[1:] / (hits.places + 1)
+    rises = np.flatnonzero(hits.hits[:-1])
+    found = hits.hits.cumsum()[rises]
+    recall, precision = np.append(0, found) / hits.n_true, found / hits.sizes.cumsum()[rises]
     chance = hits.n_true / hits.n_pairs
     ax = axes_or_new(ax)
     if len(precision):
@@ -63,7 +65,7 @@ def plot_precision_recall(network: Network, reference: Any, *, ax: Axes | None =
 
 def plot_degrees(network: Network, *, reference: Any = None, ax: Axes | None = None) -> Axes:
     """The distribution of degrees, beside the reference's, for the edges that `plot` scores."""
-    known = None if reference is None else join_reference(reference, network.nodes).known
+    known = None if reference is None else join_reference(reference, network.space)
     edges = leading_edges(network, known)
     if known is not None:
         edges = edges[~np.isnan(known.status(edges))]  # The reference is silent on the rest.
@@ -89,7 +91,7 @@ def plot_degrees(network: Network, *, reference: Any = None, ax: Axes | None = N
 
 
 def _find_hits(network: Network, reference: Any) -> Hits:
-    return Hits.find(network.edges, join_reference(reference, network.nodes).known)
+    return Hits.find(network, join_reference(reference, network.space))
 
 
 def _finish(ax: Axes, title: str, **properties: Any) -> Axes:

@@ -6,17 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from netinfer.core.known import KnownRows
 from netinfer.core.network import Network
 from netinfer.core.pairs import (
     adjacency_of,
-    are_among,
-    count_pairs,
     degrees_of,
     usual_edge_count,
 )
 from netinfer.core.types import Integers, Labels
-from netinfer.evaluation.reference import join_reference
+from netinfer.evaluation.reference import Reference, join_reference
 from netinfer.plotting.figures import BLUE, GREY, INK, LITERAL, ORANGE, axes_or_new, shorten
 from netinfer.plotting.layout import Points, route_edges, snap_to_bricks, spread_nodes
 
@@ -33,7 +30,7 @@ _FITS = [(11, 5), (10, 5), (9, 5), (8, 4), (7, 2.5), (6, 2), (5, 1.2)]
 
 def plot_network(network: Network, *, reference: Any = None, ax: Axes | None = None) -> Axes:
     """See `Network.plot`."""
-    known = None if reference is None else join_reference(reference, network.nodes).known
+    known = None if reference is None else join_reference(reference, network.space)
     if len(network.nodes) == 0:
         raise ValueError("The network has no nodes to draw.")
     ax = axes_or_new(ax, (picture_side(network),) * 2)
@@ -67,10 +64,10 @@ def picture_side(network: Network) -> float:
     return float(np.clip(3.5 + 0.55 * np.sqrt(len(network.nodes)), 6.5, 13))
 
 
-def leading_edges(network: Network, known: KnownRows | None) -> Integers:
+def leading_edges(network: Network, known: Reference | None) -> Integers:
     """The edges to show. A ranking of all pairs is cut to the reference's size, or else to 2n."""
     n_nodes, n_edges = len(network.nodes), len(network.edges)
-    if n_nodes > 5 and n_edges == count_pairs(n_nodes):
+    if n_nodes > 5 and n_edges == network.space.n_pairs:
         n_edges = usual_edge_count(n_nodes)
         if known is not None and len(known.edges):
             is_scored = ~np.isnan(known.status(network.edges[:_MOST_EDGES]))
@@ -78,12 +75,12 @@ def leading_edges(network: Network, known: KnownRows | None) -> Integers:
     return network.edges[: min(n_edges, _MOST_EDGES)]
 
 
-def _layers(edges: Integers, known: KnownRows | None) -> list[tuple[Integers, dict[str, Any]]]:
+def _layers(edges: Integers, known: Reference | None) -> list[tuple[Integers, dict[str, Any]]]:
     """Groups of pairs, each with its line style."""
     if known is None:
         return [(edges, {"color": BLUE, "linewidth": 1.4})]
     status = known.status(edges)
-    found = are_among(known.edges, edges, known.n_nodes)
+    found = known.space.are_among(known.edges, edges)
     groups: dict[str, tuple[Integers, dict[str, Any]]] = {
         "hit": (edges[status == 1], {"color": BLUE, "linewidth": 2.2, "zorder": 2.2}),
         "false": (edges[status == 0], {"color": ORANGE, "linewidth": 1.3, "zorder": 2.1}),

@@ -33,7 +33,7 @@ def plot_overview(
     `pairs` and `exclude` narrow what is scored, as in `evaluate`.
     """
     if reference is not None:
-        reference = join_reference(reference, network.nodes, pairs, exclude)
+        reference = join_reference(reference, network.space, pairs, exclude)
     charts: list[Callable[..., object]] = [partial(plot_degrees, network, reference=reference)]
     if hsic_path is not None:
         charts.append(partial(plot_hsic_path, hsic_path))

@@ -33,8 +33,8 @@ def degrees_of(outcome):
 
 
 def test_it_writes_what_the_estimator_finds_and_says_what_it_assumed(complete):
-    outcome = complete("--missing", 0.2)
-    model = NetworkCompleter(missing=0.2, random_state=0)
+    outcome = complete("--missing", 0.2, "--new-nodes")
+    model = NetworkCompleter(missing=0.2, new_nodes=True, random_state=0)
     model.fit(TASK.table[:, :4], KnownPairs(SURVEY.edges))
     assert outcome.out.startswith("source,target,rank,score")
     assert edges_of(outcome).tolist() == model.network_.edges.tolist()
@@ -58,7 +58,7 @@ def test_a_list_that_covers_every_node_gains_few_edges(complete):
 
 
 def test_the_reference_scores_only_the_predicted_edges(complete):
-    outcome = complete("--reference", "all.csv", "--plot", "network.svg")
+    outcome = complete("--new-nodes", "--reference", "all.csv", "--plot", "network.svg")
     predicted = edges_of(outcome)[len(SURVEY.edges) :]
     n_hits = TASK.is_edge(predicted).sum()
     assert f"({n_hits} of {len(predicted)} ranked)" in outcome.err
@@ -95,6 +95,7 @@ def test_keep_filters_the_known_edges(complete):
         (["--surveyed", "--missing", 0.2], "cannot be used together"),
         (["-b", 9, "--power-law", 2], "cannot be used together"),
         (["-b", 1], "more known edges than degrees allows"),
+        ([], "pass --new-nodes. If the list covers them"),
         (["-b", "size"], "no column 'size'"),
         (["-b", "a"], "whole number"),
         (["--degrees-like", "all.csv", "-o", "all.csv"], "would overwrite an input"),

@@ -26,7 +26,7 @@ def learn(run):
 
 
 def test_it_predicts_the_rest_and_says_how_well(learn):
-    outcome = learn()
+    outcome = learn("--surveyed")
     assert outcome.status == 0
     assert edge_set(outcome.frame) == edge_set(frame_of(TRUTH))
     assert "Edges per node: 4, estimated" in outcome.err
@@ -47,7 +47,9 @@ def test_it_says_when_learning_does_not_pay(learn):
 
 
 def test_a_sample_of_the_edges_is_told_from_a_survey(learn):
-    assert "Taken as a survey" in learn("--folds", 0).err
+    refusal = learn("--folds", 0)
+    assert refusal.status == 2
+    assert re.search("leave out 21 of the 60 nodes.*--surveyed.*--not-surveyed", refusal.err)
     frame_of(TRUTH).sample(frac=0.7, random_state=0).to_csv("known.csv", index=False)
     outcome = learn("--folds", 0)
     assert "Taken as a sample" in outcome.err
@@ -72,7 +74,7 @@ def test_a_survey_may_list_non_edges_too(learn):
     ties.loc[0, "weight"] = 0
     ties.to_csv("known.csv", index=False)
     named = {*ties["source"], *ties["target"]}
-    for arguments, is_survey in [(["--surveyed"], True), ([], False)]:
+    for arguments, is_survey in [(["--surveyed"], True), (["--not-surveyed"], False)]:
         predicted = edge_set(learn("-b", 6, "--predicted-only", "-q", *arguments).frame)
         assert len(predicted) > 68
         assert predicted.isdisjoint(edge_set(ties))
@@ -81,21 +83,23 @@ def test_a_survey_may_list_non_edges_too(learn):
 
 def test_a_reference_scores_only_the_unknown_pairs(learn):
     frame_of(np.where(np.isnan(Y), TRUTH, 1 - TRUTH - np.eye(60))).to_csv("all.csv", index=False)
-    summary = learn("--reference", "all.csv", "--folds", 0, "--solver", "IID").err
+    summary = learn("--surveyed", "--reference", "all.csv", "--folds", 0, "--solver", "IID").err
     assert "Precision 1.000 (68 of 68" in summary
 
 
 def test_options_reach_the_learner(learn):
-    outcome = learn("-b", 6, "--structure", "top_k", "--solver", "iid", "--diagonal", "--folds", 0)
+    outcome = learn(
+        "--surveyed", "-b", 6, "--structure", "top_k", "--solver", "iid", "--diagonal", "--folds", 0
+    )
     assert len(outcome.frame) == 180
     assert "recall" not in outcome.err
-    everything = learn("--all-pairs", "-q")
+    everything = learn("--surveyed", "--all-pairs", "-q")
     assert (len(everything.frame), everything.err) == (1770, "")
 
 
 def test_one_known_edge_is_enough_to_predict_but_not_to_hold_out(learn):
     frame_of(Y).head(1).to_csv("known.csv", index=False)
-    outcome = learn()
+    outcome = learn("--surveyed")
     assert len(outcome.frame) == 30
     assert "Too few edges" in outcome.err
 
@@ -105,6 +109,6 @@ def test_one_known_edge_is_enough_to_predict_but_not_to_hold_out(learn):
     [(["-b", 60], "needs more than 60 nodes"), (["--folds", 1], "--folds")],
 )
 def test_bad_input_exits_with_one_message(learn, arguments, message):
-    outcome = learn(*arguments)
+    outcome = learn("--surveyed", *arguments)
     assert (outcome.status, outcome.out) == (2, "")
     assert message in outcome.err

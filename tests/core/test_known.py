@@ -3,28 +3,32 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import sparse
 
 from netinfer import KnownPairs
 from netinfer.core.known import resolve_known
 from netinfer.core.labels import as_labels
+from netinfer.core.pair_space import PairSpace
 
 ABCD = as_labels("abcd")
 
 
 def test_pairs_are_found_by_label_in_any_order():
-    known = resolve_known(KnownPairs([(10, 30), (30, 10)], [(2, 30)]), as_labels([30, 2, 1, 10]))
+    known = resolve_known(
+        KnownPairs([(10, 30), (30, 10)], [(2, 30)]), PairSpace(as_labels([30, 2, 1, 10]))
+    )
     assert known.edges.tolist() == [[0, 3]]
     assert known.non_edges.tolist() == [[0, 1]]
 
 
 def test_tuples_can_be_labels():
-    known = resolve_known(KnownPairs([((0, 1), (1, 1))]), as_labels([(0, 0), (0, 1), (1, 1)]))
+    known = resolve_known(
+        KnownPairs([((0, 1), (1, 1))]), PairSpace(as_labels([(0, 0), (0, 1), (1, 1)]))
+    )
     assert known.edges.tolist() == [[1, 2]]
 
 
 def test_a_survey_makes_its_unlisted_pairs_non_edges():
-    known = resolve_known(KnownPairs([("a", "b")], surveyed=["a", "b", "c"]), ABCD)
+    known = resolve_known(KnownPairs([("a", "b")], surveyed=["a", "b", "c"]), PairSpace(ABCD))
     np.testing.assert_array_equal(known.status(np.array([[1, 0], [0, 2], [0, 3]])), [1, 0, np.nan])
     assert known.n_non_edges == 2
 
@@ -34,7 +38,7 @@ def test_a_matrix_keeps_the_status_of_every_pair(status):
     pairs = np.transpose(np.triu_indices(5, 1))
     matrix = np.zeros((5, 5))
     matrix[pairs[:, 0], pairs[:, 1]] = matrix[pairs[:, 1], pairs[:, 0]] = status
-    known = resolve_known(matrix, np.arange(5))
+    known = resolve_known(matrix, PairSpace(np.arange(5)))
     np.testing.assert_array_equal(known.status(pairs), status)
     assert known.n_non_edges == status.count(0)
 
@@ -42,7 +46,7 @@ def test_a_matrix_keeps_the_status_of_every_pair(status):
 def test_a_labelled_matrix_is_joined_by_label():
     frame = pd.DataFrame(0, index=list("dcba"), columns=list("badc"))
     frame.loc["a", "b"] = frame.loc["b", "a"] = 1
-    assert resolve_known(frame, ABCD).edges.tolist() == [[0, 1]]
+    assert resolve_known(frame, PairSpace(ABCD)).edges.tolist() == [[0, 1]]
 
 
 @pytest.mark.parametrize(
@@ -52,11 +56,10 @@ def test_a_labelled_matrix_is_joined_by_label():
         (KnownPairs([("a", "a")]), "joins 'a' to itself"),
         (KnownPairs([("a", "b")], [("b", "a")]), r"\('a', 'b'\) is both"),
         (np.triu(np.ones((4, 4))), "not symmetric"),
-        (np.full((4, 4), 2), "holds 2 for"),
+        (np.full((4, 4), -1), "holds -1 for"),
         (np.zeros((3, 3)), r"shape \(3, 3\)"),
-        (sparse.eye_array(4), "is sparse"),
     ],
 )
 def test_bad_knowledge_names_its_cause(y, message):
     with pytest.raises((ValueError, TypeError), match=message):
-        resolve_known(y, ABCD)
+        resolve_known(y, PairSpace(ABCD))

@@ -39,8 +39,10 @@ def test_each_cell_is_what_its_method_gives_alone():
         else:
             network = NetHSIC("all", node_kernel=cell.method).fit(X).network_
         assert cell.auc == evaluate(network, reference).auc
-        top = network.edges[: len(reference.edges)]
-        assert cell.precision == np.mean([reference.has_edge(*pair) for pair in top])
+        hits = pd.Series([reference.has_edge(*pair) for pair in network.edges])
+        if pd.Series(network.scores).is_monotonic_decreasing:
+            hits = hits.groupby(network.scores).transform("mean")
+        assert cell.precision == pytest.approx(hits[: len(reference.edges)].mean())
 
 
 def test_real_structure_is_marked_and_noise_is_not(comparison):

@@ -1,4 +1,5 @@
 import tracemalloc
+from dataclasses import replace
 from itertools import combinations
 
 import igraph
@@ -41,9 +42,12 @@ def test_excluding_pairs_is_scoring_the_others(seed):
     reference, _ = some_knowledge(rng.integers(15), 20)
     given_pairs, left_out = some_knowledge(rng.integers(7), 8)
     network = ranking(rng.permutation(everything)[:60], 14)
-    expected = evaluate(network, reference, pairs=sorted(set(everything) - left_out))
-    assert evaluate(network, reference, exclude=given_pairs) == expected
-    assert evaluate(network, reference, exclude=sorted(left_out)) == expected
+    expected = evaluate(
+        network, reference, pairs=sorted(set(everything) - left_out), shuffle="pairs"
+    )
+    for exclude in given_pairs, sorted(left_out):
+        result = evaluate(network, reference, exclude=exclude, shuffle="pairs")
+        assert replace(result, _notes=()) == replace(expected, _notes=())
 
 
 @settings(max_examples=40)
@@ -78,7 +82,9 @@ def test_pvalue_agrees_with_enumeration(n_ranked, n_true):
     score = stats.rankdata(-np.minimum(np.arange(10), n_ranked))
     true = [1, 4, 0, 2, 5, 6, 8, 9][:n_true]
     sums = [score[list(chosen)].sum() for chosen in combinations(range(10), n_true)]
-    result = evaluate(ranking(everything[:n_ranked], 5), [everything[k] for k in true])
+    result = evaluate(
+        ranking(everything[:n_ranked], 5), [everything[k] for k in true], shuffle="pairs"
+    )
     assert result.pvalue == pytest.approx(np.mean(np.array(sums) >= score[true].sum()), abs=0.015)
 
 
@@ -87,7 +93,9 @@ def test_long_shuffles_are_distributed_as_real_ones(n_ranked):
     rng = np.random.default_rng(0)
     ranks = stats.rankdata(-np.minimum(np.arange(1000), n_ranked))
     real = [(rng.permutation(ranks)[:300].sum() - 300 * 301 / 2) / 210_000 for _ in range(4000)]
-    drawn = Hits(np.arange(0), n_ranked, 300, 1000).shuffled_aucs(10_000, rng)
+    drawn = Hits(
+        np.append([1] * n_ranked, 1000 - n_ranked), np.append([0] * n_ranked, 300)
+    ).shuffled_aucs(10_000, rng)
     assert stats.ks_2samp(real, drawn).pvalue > 0.01
 
 
@@ -106,7 +114,7 @@ def test_short_ranking_of_many_nodes_holds_no_pairs():
     assert peak < 50e6
     assert (result.n_pairs, result.precision, result.recall) == (1_249_975_000, 0.5, 0.25)
     assert result.auc == pytest.approx(0.625, abs=1e-6)
-    assert result.pvalue == 1 / 10_001
+    assert result.pvalue == 1 / 401
 
 
 @pytest.mark.parametrize(
@@ -116,7 +124,7 @@ def test_short_ranking_of_many_nodes_holds_no_pairs():
         set(TRUE),
         np.array(TRUE),
         pd.DataFrame(TRUE, columns=["from", "to"]),
-        pd.DataFrame([(*pair, 2) for pair in TRUE] + [(30, 10, 0)], columns=["a", "b", "calls"]),
+        pd.DataFrame([(*pair, 2) for pair in TRUE] + [(30, 10, 0)], columns=["a", "b", "weight"]),
         ranking([(0, 1), (0, 2), (2, 3)], [1, 10, 2, 30]),
         KnownPairs(TRUE, surveyed=LABELS),
         MATRIX,
@@ -154,10 +162,10 @@ def test_the_join_is_reported():
     assert (result.unmatched, result.n_one_way, result.n_self_loops) == (("x", "y"), 1, 1)
     assert (result.n_pairs, result.n_true) == (6, 2)
     assert result.summary()[2:] == [
-        "Reference labels that match no node: 'x', 'y'. Ties left out with them: 2.",
-        "Nodes that the reference never names, scored as isolated: 'alone'.",
-        "One-way ties, each counted as an edge: 1.",
-        "Self-loops, left out: 1.",
+        "Reference: Labels that match no node: 'x', 'y'. Edges left out with them: 2.",
+        "Reference: One-way edges, taken as undirected: 1.",
+        "Reference: Self-loops, left out: 1.",
+        "Reference: Nodes never named, scored as isolated: 'alone'.",
     ]
 
 
@@ -174,8 +182,8 @@ def test_ties_are_one_way_only_in_a_directed_reference():
         (KnownPairs(TRUE), "surveyed"),
         ([("1", "10")], "numbers where the other has text"),
         ([(1, np.nan)], "missing label"),
-        (np.ones((5, 5)), "there are 4 nodes"),
-        (pd.DataFrame({"a": [1], "b": [2], "weight": ["high"]}), "must be numbers"),
+        (np.ones((5, 5)), r"these nodes need \(4, 4\)"),
+        (pd.DataFrame({"a": [1], "b": [2], "weight": ["high"]}), "must be real numbers"),
         (pd.DataFrame({"a": [1]}), "two columns"),
         ("edges.csv", "read_network"),
     ],

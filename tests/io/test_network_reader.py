@@ -10,7 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from netinfer import Network, evaluate, read_network
-from netinfer.io.network_reader import read_ties
+from netinfer.core.known import resolve_known
+from netinfer.core.pair_space import PairSpace
+from netinfer.io.network_reader import read_edge_table
 
 AWKWARD = ["NA", "007", "7", "=1+1", "'=x", "-a", "<b>&amp;", 'say "hi"', "José", "a,b", "alone"]
 
@@ -142,11 +144,11 @@ def test_what_is_no_edge_list(text, message):
 
 def test_labels_take_the_spelling_of_the_nodes_unless_it_tells_two_apart():
     text = "from,to\nann  LEE,7.0\n"
-    ties = read_ties(io.StringIO(text), ["Ann Lee", 7])
+    ties = read_edge_table(io.StringIO(text), ["Ann Lee", 7])
     assert ties.nodes.tolist() == ["Ann Lee", "7"]
     assert "'ann  LEE' as 'Ann Lee'" in ties.notes[-1]
-    assert read_ties(io.StringIO(text), ["Ann Lee", "x", "X"]).nodes[0] == "ann  LEE"
-    assert read_ties(io.StringIO(",a,A\na,0,1\nA,1,0\n"), ["a"]).nodes.tolist() == ["a", "A"]
+    assert read_edge_table(io.StringIO(text), ["Ann Lee", "x", "X"]).nodes[0] == "ann  LEE"
+    assert read_edge_table(io.StringIO(",a,A\na,0,1\nA,1,0\n"), ["a"]).nodes.tolist() == ["a", "A"]
 
 
 def test_a_node_may_be_called_total():
@@ -155,10 +157,10 @@ def test_a_node_may_be_called_total():
 
 
 def test_joining_by_label():
-    with pytest.warns(UserWarning, match="match no node: '9'. Ties left out with them: 1"):
+    with pytest.warns(UserWarning, match="match no node: '9'. Edges left out with them: 1"):
         network = read("30,2\n2,9\n", [2, 5, 30])
     assert (network.nodes.tolist(), network.edges.tolist()) == ([2, 5, 30], [[0, 2]])
-    with pytest.raises(ValueError, match="No label in the network file"):
+    with pytest.raises(ValueError, match="The network file names only nodes that do not exist"):
         read("source,target\nx,y\n", ["a", "b"])
 
 
@@ -168,27 +170,25 @@ def test_lone_labels_and_an_empty_list():
 
 
 def test_the_report():
-    ties = read_ties(io.StringIO("a,b,1\nb,a,1\nb,c,1\nc,c,1\na,c,0\n"))
-    assert ties.as_network()[1] == [
-        "One-way ties, each counted as an edge: 1.",
+    ties = read_edge_table(io.StringIO("a,b,1\nb,a,1\nb,c,1\nc,c,1\na,c,0\n"))
+    join = ties.join(ties.own_space(), "the file")
+    assert join.describe() + join.describe_zeros() == [
+        "One-way edges, taken as undirected: 1.",
         "Self-loops, left out: 1.",
-        "Ties of weight 0 or less, left out: 1.",
+        "Pairs of weight 0 or less, left out: 1.",
     ]
 
 
 def test_known_pairs():
-    nodes = np.array(list("abcd"), dtype=object)
-    survey, _ = read_ties(io.StringIO("a,b\nb,c\n")).as_known(nodes, surveyed=True)
-    assert survey.surveyed.tolist() == ["a", "b", "c"]
-    listed, _ = read_ties(io.StringIO("a,b,1\nb,a,0\nb,c,0\n")).as_known(nodes, surveyed=True)
-    assert (listed.edges.tolist(), listed.non_edges.tolist()) == ([["a", "b"]], [["b", "c"]])
-    assert len(listed.surveyed) == 0
+    table = read_edge_table(io.StringIO("a,b,1\nb,a,0\nb,c,0\n"))
+    known = resolve_known(table, PairSpace.of("abcd"))
+    assert (known.edges.tolist(), known.non_edges.tolist()) == ([[0, 1]], [[1, 2]])
 
 
 @pytest.mark.parametrize(("zero", "n_pairs"), [("0", 2), ("", 3)])
 def test_a_blank_in_a_matrix_is_unknown_only_beside_zeros(zero, n_pairs):
-    ties = read_ties(io.StringIO(f",a,b,c\na,0,1,{zero}\nb,1,0,\nc,{zero},,0\n"))
-    assert evaluate(Network([[0, 1]], [1], "abc"), ties.as_reference()).n_pairs == n_pairs
+    ties = read_edge_table(io.StringIO(f",a,b,c\na,0,1,{zero}\nb,1,0,\nc,{zero},,0\n"))
+    assert evaluate(Network([[0, 1]], [1], "abc"), ties).n_pairs == n_pairs
 
 
 @pytest.mark.parametrize("extension", ["csv", "tsv", "xlsx", "graphml", "gexf"])

@@ -9,6 +9,7 @@ from sklearn.datasets import load_digits
 
 from netinfer import KnownPairs, b_matching_graph, match_points, min_weight_b_matching
 from netinfer.core.known import resolve_known
+from netinfer.core.pair_space import PairSpace
 from netinfer.matching import match_blocks, match_points_with_loss
 from tests.matching.oracles import gaussian, spelt
 
@@ -120,7 +121,7 @@ def test_constraints_hold_over_all_pairs():
 def test_a_loss_is_added_to_known_pairs(loss):
     points, labels = gaussian(200, 3), np.arange(200)
     edges = match_points(points, 2).edges[::2]
-    known = resolve_known(KnownPairs(edges, [(150, 199), (3, 180)], range(120)), labels)
+    known = resolve_known(KnownPairs(edges, [(150, 199), (3, 180)], range(120)), PairSpace(labels))
     pairs = np.column_stack(np.triu_indices(200, 1))
     costs = pdist(points, "sqeuclidean") + loss * np.nan_to_num(2 * known.status(pairs) - 1)
     matching = match_points_with_loss(points, 4, known, loss)

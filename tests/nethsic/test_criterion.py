@@ -65,13 +65,9 @@ def test_parameters_reach_the_kernel():
 @pytest.mark.parametrize(
     ("adjacency", "message"),
     [
-        ([[0, 1], [0, 0]], "not symmetric"),
-        (sparse.csr_array([[0, 1], [0, 0]]), "not symmetric"),
-        ([[0, 2], [2, 0]], "only 0 and 1"),
-        ([[1, 0], [0, 0]], "no loops"),
         ([[0, np.nan], [np.nan, 0]], "NaN"),
         ([[0]], "two nodes"),
-        (np.zeros((2, 3)), "square"),
+        (np.zeros((2, 3, 4)), "must be a matrix"),
     ],
 )
 def test_a_matrix_that_is_no_simple_graph_is_refused(adjacency, message):

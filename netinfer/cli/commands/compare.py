@@ -40,8 +40,8 @@ def compare(
 
     Tries each node kernel and baseline on each column of NODES, and on all of them together.
     """
+    from netinfer.core.pair_space import PairSpace
     from netinfer.evaluation.comparison import compare_kernels
-    from netinfer.evaluation.reference import join_reference
     from netinfer.evaluation.table import summarize
     from netinfer.io.comparison_writer import check_comparison_path, write_comparison
     from netinfer.plotting import plot_comparison, save_figure
@@ -50,9 +50,9 @@ def compare(
     if job.output is not None:
         check_comparison_path(job.output)
     table = job.read_nodes()
-    labels = table.index.to_numpy()
-    reference = job.read_reference(labels)
-    job.say(*join_reference(reference, labels).describe())
+    reference = job.read_reference(PairSpace(table.index.to_numpy()))
+    assert reference is not None
+    job.say(*reference.describe())
     job.say_columns(encode_table(table, standardize=True, column_types=job.column_types).columns)
     comparison = compare_kernels(
         table,

@@ -20,9 +20,10 @@ from netinfer.cli.partial_networks import known_option, predicted_only_option, r
     help="Share of their edges that is missing.  [default: 0.1]",
 )
 @click.option(
-    "--no-new-nodes",
-    is_flag=True,
-    help="EDGES covers every node, so one that it never names is probably isolated.",
+    "--new-nodes/--no-new-nodes",
+    default=None,
+    help="Whether a node that EDGES never names is new, or else probably isolated.  [default: "
+    "isolated if missing edges explain such nodes; else you are asked]",
 )
 @click.option(
     "-b",
@@ -58,7 +59,7 @@ def complete(
     job: Job,
     surveyed: bool,
     missing: float | None,
-    no_new_nodes: bool,
+    new_nodes: bool | None,
     degrees: str | None,
     degrees_like: str | None,
     power_law: float | None,
@@ -75,20 +76,20 @@ def complete(
     _at_most_one(degrees=degrees, degrees_like=degrees_like, power_law=power_law, keep=keep)
     _at_most_one(predicted_only=predicted_only or None, keep=keep)
 
-    from netinfer.core.known import KnownPairs
     from netinfer.core.network import Network
+    from netinfer.core.pair_space import PairSpace
     from netinfer.learning.completion import DegreeDistribution, NetworkCompleter
 
     table, [wanted] = job.read_nodes_and_counts(degrees)
     labels = table.index.to_numpy()
-    known = read_known(job, labels, surveyed=surveyed)
-    if surveyed and no_new_nodes:
-        known = KnownPairs(known.edges, known.non_edges, labels)
+    known = read_known(job, PairSpace(labels), surveyed=surveyed)
+    if surveyed and new_nodes is False:
+        known = known.covering(surveyed=True)
     # A filter chooses among the known edges, so those are what the reference must judge.
     unscored = known if keep is None else None
-    reference = job.read_reference(labels, unscored)
+    reference = job.read_reference(known.space, unscored)
     model = NetworkCompleter(
-        new_nodes=not no_new_nodes,
+        new_nodes=new_nodes,
         column_types=job.column_types,
         n_jobs=job.n_jobs,
         progress=job.progress,
@@ -99,9 +100,10 @@ def complete(
     if degrees is not None:
         model.degrees = wanted
     elif degrees_like is not None:
-        example, report = job.read_ties(degrees_like).as_network(None)
-        job.say_about(degrees_like, report)
-        model.degrees = DegreeDistribution.from_network(example)
+        example = job.read_edge_table(degrees_like)
+        join = example.join(PairSpace(example.nodes), degrees_like)
+        job.say_about(degrees_like, join.describe())
+        model.degrees = DegreeDistribution.from_network(join.network())
     elif power_law is not None:
         model.degrees = DegreeDistribution.power_law(power_law)
     model.fit(table, known)
@@ -113,7 +115,7 @@ def complete(
         kept = result.edges[: min(keep, len(result.edges) - len(model.predicted_.edges))]
         result = Network(kept, model.score_pairs(kept), labels)
         job.say(f"Kept only the {len(kept):,} most credible of the known edges.")
-    job.emit(result, attributes=table, reference=reference, known=unscored)
+    job.emit(result, attributes=table, reference=reference)
 
 
 def _at_most_one(**values: object) -> None:

@@ -12,7 +12,7 @@ from netinfer.cli import options
 from netinfer.cli.job import Job
 
 if TYPE_CHECKING:
-    from netinfer.core.known import KnownPairs
+    from netinfer.core.known import KnownRows
     from netinfer.nethsic.estimator import NetHSIC
 
 _SEARCHES = {
@@ -146,6 +146,7 @@ def infer(
             raise click.UsageError("--alpha applies only with --edges significance.")
         parameters["alpha"] = alpha
 
+    from netinfer.core.pair_space import PairSpace
     from netinfer.nethsic.estimator import NetHSIC
 
     if job.columns:
@@ -153,9 +154,9 @@ def infer(
     texts = dict.fromkeys(_text_columns(attribute_kernel, job.columns), "category")
     job.column_types = texts | job.column_types
     table, [limits] = job.read_nodes_and_counts(max_degree)
-    labels, names = table.index.to_numpy(), list(table.columns)
-    known = job.read_known(labels, surveyed=False)
-    reference = job.read_reference(labels, known)
+    space, names = PairSpace(table.index.to_numpy()), list(table.columns)
+    known = job.read_known(space)
+    reference = job.read_reference(space, known)
     kernels = _attribute_kernels(attribute_kernel, names)
     model = NetHSIC(
         attribute_kernel=kernels,
@@ -173,7 +174,6 @@ def infer(
         model.network_,
         attributes=None if kernels == "precomputed" else table,
         reference=reference,
-        known=known,
         hsic_path=model.hsic_path_,
     )
 
@@ -225,7 +225,7 @@ def _keyed_by_kernel(settings: dict[str, Any], kernels: Any, names: Sequence[str
     return parameters
 
 
-def _settings(model: NetHSIC, known: KnownPairs | None) -> list[str]:
+def _settings(model: NetHSIC, known: KnownRows | None) -> list[str]:
     """What was asked for, and what came of it."""
     import numpy as np
 
@@ -237,7 +237,7 @@ def _settings(model: NetHSIC, known: KnownPairs | None) -> list[str]:
     if isinstance(kernels, dict):
         kernels = "; ".join(f"{name} on {list_some(group)}" for group, name in kernels.items())
     lines = [f"Node kernel: {model.node_kernel}. Attribute kernel: {kernels}."]
-    rows = resolve_known(known, network.nodes)
+    rows = resolve_known(known, network.space)
     if known is not None:
         lines.append(
             f"Known edges, which come first: {len(rows.edges):,}. Pairs ruled out: "

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from math import exp, sqrt
 from typing import TYPE_CHECKING
 
 import click
@@ -14,8 +13,8 @@ from netinfer.cli.partial_networks import known_option, predicted_only_option, r
 if TYPE_CHECKING:
     import pandas as pd
 
-    from netinfer.core.known import KnownPairs
-    from netinfer.core.types import Labels
+    from netinfer.core.known import KnownRows
+    from netinfer.core.pair_space import PairSpace
     from netinfer.learning.metric import StructuredMetricLearner
 
 _MOST_ATTRIBUTES = 8
@@ -27,8 +26,8 @@ _MOST_ATTRIBUTES = 8
 @click.option(
     "--surveyed/--not-surveyed",
     default=None,
-    help="Whether EDGES holds every edge among the nodes that it names.  [default: yes, if it "
-    "leaves out more nodes than chance would]",
+    help="Whether EDGES holds every edge among the nodes that it names.  [default: no if "
+    "missing edges explain the nodes that it leaves out; else you are asked]",
 )
 @click.option(
     "-b", type=click.IntRange(1), metavar="B", help="Edges per node.  [default: estimated]"
@@ -83,16 +82,16 @@ def learn(
     """
     import numpy as np
 
-    from netinfer.core.known import resolve_known
     from netinfer.core.network import Network
+    from netinfer.core.pair_space import PairSpace
     from netinfer.learning.metric import StructuredMetricLearner
 
     if folds == 1:
         raise ValueError("--folds must be at least 2, or 0 to skip the held-out recall.")
     table = job.read_nodes()
     labels = table.index.to_numpy()
-    known = _read_known(job, labels, surveyed)
-    reference = job.read_reference(labels, known)
+    known = _read_known(job, PairSpace(labels), surveyed)
+    reference = job.read_reference(known.space, known)
     learner = StructuredMetricLearner(
         b,
         solver=solver,
@@ -111,7 +110,7 @@ def learn(
     if folds and not job.quiet:
         job.say(*_held_out_recall(learner, table, known, folds, seed))
     job.say("Attributes that weigh most:", *_heaviest_attributes(learner))
-    known_rows = resolve_known(known, labels)
+    known_rows = known
     if not all_pairs:
         n_known = len(known_rows.edges)
         job.say(f"Edges: {n_known:,} known, {len(network.edges) - n_known:,} predicted.")
@@ -120,36 +119,29 @@ def learn(
     if predicted_only:
         is_new = np.isnan(known_rows.status(network.edges))
         network = Network(network.edges[is_new], network.scores[is_new], labels)
-    job.emit(network, attributes=table, reference=reference, known=known)
+    job.emit(network, attributes=table, reference=reference)
 
 
-def _read_known(job: Job, labels: Labels, surveyed: bool | None) -> KnownPairs:
-    """The --known pairs, as a survey of some nodes or as a sample of the edges."""
-    from netinfer.core.known import KnownPairs, resolve_known
+def _read_known(job: Job, space: PairSpace, surveyed: bool | None) -> KnownRows:
+    """The --known pairs. A plain list is a sample of the edges, unless the user says otherwise."""
+    from netinfer.core.surveys import doubt_about_unnamed, fair_sample
 
-    known = read_known(job, labels, surveyed=surveyed is not False)
-    if surveyed is not None:
-        return known
-    if len(known.non_edges):
-        return KnownPairs(known.edges, known.non_edges)
-    n_edges = len(resolve_known(known, labels).edges)
-    # A random sample of the edges misses about this many nodes, by the Poisson law.
-    by_chance = len(labels) * exp(-2 * n_edges / len(labels))
-    if len(labels) - len(known.surveyed) > by_chance + 3 * sqrt(by_chance):
+    known = read_known(job, space, surveyed=bool(surveyed))
+    if surveyed is None and fair_sample(known) is None:
+        if doubt := doubt_about_unnamed(known):
+            raise ValueError(
+                f"{doubt} If those nodes are new, and no edge is missing among the others, pass "
+                "--surveyed. If any pair that is not listed may be an edge, pass --not-surveyed."
+            )
         job.say(
-            f"Taken as a survey: no edge is missing among the {len(known.surveyed):,} nodes that "
-            "--known names. If some are, pass --not-surveyed."
+            "Taken as a sample: any pair that --known leaves out may be an edge. If none is "
+            "missing among the nodes that it names, pass --surveyed."
         )
-        return known
-    job.say(
-        "Taken as a sample: any pair that --known leaves out may be an edge. If none is missing "
-        "among the nodes that it names, pass --surveyed."
-    )
-    return KnownPairs(known.edges)
+    return known
 
 
 def _held_out_recall(
-    learner: StructuredMetricLearner, table: pd.DataFrame, known: KnownPairs, folds: int, seed: int
+    learner: StructuredMetricLearner, table: pd.DataFrame, known: KnownRows, folds: int, seed: int
 ) -> list[str]:
     import numpy as np
     from sklearn.base import clone
@@ -160,8 +152,7 @@ def _held_out_recall(
     from netinfer.evaluation.splits import NodeSplit
     from netinfer.learning.metric.prediction import euclidean_predictor
 
-    labels = table.index.to_numpy()
-    n_linked = len(np.unique(resolve_known(known, labels).edges))
+    n_linked = len(np.unique(known.edges))
     splits = NodeSplit(min(folds, n_linked), random_state=seed).split(table, known)
     usable = [fold for fold in splits if len(fold.train.edges) and len(fold.test_edges)]
     if not usable:
@@ -184,7 +175,7 @@ def _held_out_recall(
         )
         networks[name] = [predictor.network()] * len(usable)
 
-    hidden = [resolve_known(KnownPairs(fold.test_edges), labels).edges for fold in usable]
+    hidden = [resolve_known(KnownPairs(fold.test_edges), known.space).edges for fold in usable]
     recalls = {}
     for name, per_fold in networks.items():
         hits = [

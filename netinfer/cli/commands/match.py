@@ -28,19 +28,20 @@ def _read_weights(
 ) -> Weights:
     import numpy as np
 
+    from netinfer.core.pair_space import PairSpace
     from netinfer.matching.problem import EXACT_LIMIT
     from netinfer.matching.weights import read_edges
 
-    ties = job.read_ties(path, labels)
-    labels = ties.nodes if labels is None else labels
-    pairs, usable, report = ties.join(labels)
-    job.say_about(path, report)
-    if ties.weights is None:
+    table = job.read_edge_table(path, labels)
+    labels = table.nodes if labels is None else labels
+    join = table.join(PairSpace(labels), path)
+    job.say_about(path, join.describe())
+    if (given := table.required_weights) is None:
         job.say_about(path, ["There are no weights, so every edge weighs 1."])
-    weights: Any = (np.ones(len(pairs)) if ties.weights is None else ties.weights)[usable]
+    weights: Any = np.ones(len(join.lines)) if given is None else given[join.lines]
     if ((weights == np.rint(weights)) & (np.abs(weights) < EXACT_LIMIT)).all():
         weights = weights.astype(np.int64)
-    return read_edges(labels, pairs[usable], weights, sign, may_shift=may_shift)
+    return read_edges(labels, join.pairs, weights, sign, may_shift=may_shift)
 
 
 def _summary(matching: Matching, aim: str) -> list[str]:
@@ -109,6 +110,7 @@ def match(
     if weights is not None and context.get_parameter_source("metric") != ParameterSource.DEFAULT:
         raise click.UsageError("--metric is for points, and has no use with --weights.", context)
 
+    from netinfer.core.pair_space import PairSpace
     from netinfer.matching.graphs import match_weights
     from netinfer.matching.metrics import check_metric
     from netinfer.matching.points import match_table, read_points
@@ -125,8 +127,8 @@ def match(
         graph = _read_weights(job, weights, labels, sign, may_shift=min_degree is None)
         labels = graph[0]
     assert labels is not None
-    known = job.read_known(labels, surveyed=False)
-    reference = job.read_reference(labels, known)
+    known = job.read_known(PairSpace(labels))
+    reference = job.read_reference(PairSpace(labels), known)
 
     if weights is not None:
         matching = match_weights(
@@ -149,4 +151,4 @@ def match(
     job.say(*_summary(matching, aim))
     if verify and matching.verify():
         job.say("The proof of optimality holds for every pair.")
-    job.emit(matching, attributes=table, reference=reference, known=known)
+    job.emit(matching, attributes=table, reference=reference)

@@ -13,6 +13,7 @@ from scipy.special import expit
 
 from netinfer.core.errors import InfeasibleError
 from netinfer.core.known import KnownRows
+from netinfer.core.pair_space import PairSpace
 from netinfer.core.pairs import adjacency_of, are_among, degrees_of, pair_keys, pairs_from_keys
 from netinfer.core.progress import progress_bar
 from netinfer.core.resources import require_memory
@@ -164,7 +165,12 @@ class Decoder:
             [*self.labels.tolist(), *(_Auxiliary(unit) for unit in range(len(steps)))],
             np.where(is_real, highest, n_nodes),
             min_degree=np.where(is_real, highest, 0),
-            known=KnownRows(known.edges, known.non_edges, np.pad(known.surveyed, (0, len(steps)))),
+            known=KnownRows.of(
+                PairSpace.of(n_all),
+                known.edges,
+                known.non_edges,
+                np.pad(known.surveyed, (0, len(steps))),
+            ),
         )
         return self._unknown(matching.edges[matching.edges[:, 1] < n_nodes])
 

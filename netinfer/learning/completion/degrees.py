@@ -5,11 +5,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from netinfer.core.degrees import degrees_per_node
 from netinfer.core.errors import InfeasibleError, list_some
-from netinfer.core.network import Network
+from netinfer.core.forms import undirected_network
 from netinfer.core.types import Floats, Integers, Labels
 from netinfer.core.validation import check_count, check_number
 
@@ -60,18 +59,8 @@ class DegreeDistribution:
 
     @classmethod
     def from_network(cls, network: Any) -> "DegreeDistribution":
-        """The distribution of a `Network`, or of an adjacency matrix, of any size."""
-        if isinstance(network, Network):
-            return cls(np.bincount(network.degrees))
-        shape: tuple[int, ...] = getattr(network, "shape", ())
-        if len(shape) != 2 or shape[0] != shape[1]:
-            raise TypeError(
-                "network must be a Network or a square adjacency matrix. For another kind of "
-                "graph, pass its degrees: DegreeDistribution(numpy.bincount(degrees))."
-            )
-        ties = sparse.csr_array(network) > 0
-        linked = ties + ties.T
-        return cls(np.bincount(linked.sum(axis=1) - linked.diagonal()))
+        """The distribution of a network in any form, and of any size."""
+        return cls(np.bincount(undirected_network(network, "network").degrees))
 
     def __repr__(self) -> str:
         degrees = np.flatnonzero(self.probabilities)

@@ -8,11 +8,13 @@ from scipy.special import expit
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from netinfer.core.errors import list_some, quote
-from netinfer.core.known import resolve_known
+from netinfer.core.errors import list_some, option, quote
+from netinfer.core.known import KnownRows, resolve_known
 from netinfer.core.network import Network
+from netinfer.core.pair_space import PairSpace
 from netinfer.core.pairs import NO_PAIRS
 from netinfer.core.resources import thread_count
+from netinfer.core.surveys import USUAL_MISSING, doubt_about_unnamed, fair_sample
 from netinfer.core.types import Floats, Integers, Seed, Table
 from netinfer.core.validation import check_number, check_seed
 from netinfer.learning.completion import summary
@@ -43,9 +45,11 @@ class NetworkCompleter(BaseEstimator):
     missing : float
         The share of edges that a plain edge list is assumed to lack among the nodes that it names.
         It has no effect when `y` states the non-edges.
-    new_nodes : bool
+    new_nodes : bool, optional
         Whether a node that a plain edge list never names is new, so that all its edges are to be
-        found. If False, the list covers every node, and such a node is probably isolated.
+        found. If False, the list covers every node, and such a node is probably isolated. By
+        default that is assumed where missing edges explain such nodes. If they do not, and
+        `degrees` does not settle it, that is an error.
     column_types : mapping, optional
         "number", "category", "date" or "ignored" for some columns, in place of what they seem.
     n_jobs : int, optional
@@ -81,8 +85,8 @@ class NetworkCompleter(BaseEstimator):
         self,
         degrees: Any = None,
         *,
-        missing: float = 0.1,
-        new_nodes: bool = True,
+        missing: float = USUAL_MISSING,
+        new_nodes: bool | None = None,
         column_types: ColumnTypes = None,
         n_jobs: int | None = None,
         progress: bool = False,
@@ -105,14 +109,14 @@ class NetworkCompleter(BaseEstimator):
                 f"missing must lie between 0 and 1, not at {self.missing}. If no edge is missing "
                 "among some nodes, say that they were surveyed."
             )
-        if not isinstance(self.new_nodes, bool | np.bool_):
-            raise TypeError(f"new_nodes must be True or False, not {quote(self.new_nodes)}.")
+        if not isinstance(self.new_nodes, bool | np.bool_ | None):
+            raise TypeError(f"new_nodes must be True, False or None, not {quote(self.new_nodes)}.")
         n_threads = thread_count(self.n_jobs)
         attributes = encode_table(X, standardize=True, column_types=self.column_types)
         labels = attributes.labels
-        known = resolve_known(y, labels)
+        known = resolve_known(y, PairSpace(labels)).listed()
         degrees = check_degrees(self.degrees, labels, *known.degree_range())
-        training = Training.from_known(known, bool(self.new_nodes))
+        training = Training.from_known(known, self._has_new_nodes(known, degrees))
         rng = check_seed(self.random_state)
 
         with thread_limits(1):  # The blocks of pairs are parallel instead.
@@ -136,6 +140,22 @@ class NetworkCompleter(BaseEstimator):
         ]
         self._decoding_summary = [summary.describe_decoding(self.predicted_, decoding), remark]
         return self
+
+    def _has_new_nodes(self, known: KnownRows, degrees: Degrees) -> bool:
+        """Whether the nodes that a plain edge list never names are new."""
+        if self.new_nodes is not None or not len(known.edges) or fair_sample(known):
+            return bool(self.new_nodes)
+        if not (doubt := doubt_about_unnamed(known, self.missing)):
+            return False
+        if degrees is None:
+            raise ValueError(
+                f"{doubt} If those nodes are new, and their edges are to be found, pass "
+                f"{option('new_nodes', True)}. If the list covers them, so that they have few or "
+                f"no edges, pass {option('new_nodes', False)}."
+            )
+        if isinstance(degrees, DegreeDistribution):
+            degrees = degrees.quantiles(known.n_nodes)
+        return bool(known.n_nodes - len(np.unique(known.edges)) > 2 * np.sum(degrees == 0))
 
     def score_pairs(self, pairs: ArrayLike) -> Floats:
         """The probability that each of a (k, 2) array of row numbers is an edge.

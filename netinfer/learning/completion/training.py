@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from netinfer.core.known import KnownRows
-from netinfer.core.pairs import NO_PAIRS, are_among, count_pairs, degrees_of
+from netinfer.core.pairs import are_among, count_pairs, degrees_of
+from netinfer.core.surveys import fair_sample
 from netinfer.core.types import Booleans, Floats, Integers
 
 _NON_EDGES_PER_EDGE = 3
@@ -72,23 +73,20 @@ class Training:
 
     @staticmethod
     def from_known(known: KnownRows, new_nodes: bool) -> "Training":
-        """Edges teach nothing about the base rate unless non-edges were sought beside them."""
+        """A fair sample if `known` holds one, and else its edges as a plain list."""
         if not len(known.edges):
             raise ValueError(
                 "No edge is known, so there is nothing to learn from. To infer a network from "
                 "attributes alone, use NetHSIC or match_points."
             )
-        in_survey = known.surveyed[known.edges].all(axis=1)
-        if known.n_non_edges and _has_enough_non_edges(known, known.edges[~in_survey]):
-            return Training(known)
-        survey = KnownRows(known.edges[in_survey], NO_PAIRS, known.surveyed)
-        if survey.n_non_edges and in_survey.mean() >= 0.5:
-            return Training(survey)
+        if (sample := fair_sample(known)) is not None:
+            return Training(sample)
         if new_nodes:
-            training = Training._of_named_nodes(known.edges, known.n_nodes)
+            training = Training._of_named_nodes(known)
         else:
-            everyone = np.ones(known.n_nodes, dtype=bool)
-            training = Training(KnownRows(known.edges, NO_PAIRS, everyone), is_edge_list=True)
+            training = Training(
+                KnownRows.of(known.space, known.edges, surveyed=True), is_edge_list=True
+            )
         if not training.known.n_non_edges:
             raise ValueError(
                 "The nodes that have a known edge are all linked to each other, so there is no "
@@ -97,18 +95,18 @@ class Training:
         return training
 
     @staticmethod
-    def _of_named_nodes(edges: Integers, n_nodes: int) -> "Training":
-        known = KnownRows(edges, NO_PAIRS, degrees_of(edges, n_nodes) > 0)
+    def _of_named_nodes(known: KnownRows) -> "Training":
+        known = KnownRows.of(
+            known.space, known.edges, surveyed=degrees_of(known.edges, known.n_nodes) > 0
+        )
         return Training(known, is_edge_list=True, covers_named_only=True)
 
     def without(self, hidden: Booleans) -> "Training":
         """What would be known if nothing were known of the `hidden` nodes."""
-        edges, non_edges = (
-            pairs[~hidden[pairs].any(axis=1)] for pairs in (self.known.edges, self.known.non_edges)
-        )
+        known = self.known.without(hidden)
         if self.covers_named_only:
-            return Training._of_named_nodes(edges, len(hidden))
-        return replace(self, known=KnownRows(edges, non_edges, self.known.surveyed & ~hidden))
+            return Training._of_named_nodes(known)
+        return replace(self, known=known)
 
     def sample(self, rng: np.random.Generator) -> Sample:
         """Every edge, and a uniform sample of the non-edges."""
@@ -132,18 +130,3 @@ def find_seen_nodes(known: KnownRows) -> Booleans:
     if not n_known.any():
         return n_known > 0
     return np.asarray(n_known >= np.median(n_known[n_known > 0]) / 4)
-
-
-def _has_enough_non_edges(known: KnownRows, edges: Integers) -> bool:
-    """Whether the listed non-edges could come from the same inquiry as `edges`.
-
-    A few forbidden pairs, or one random non-edge per edge, could not: read as a fair sample, they
-    would say that at least half of all pairs are edges.
-    """
-    if len(known.non_edges) >= 1.5 * len(edges):
-        return True
-    named = np.union1d(edges, known.non_edges)
-    n_unlinked = (
-        count_pairs(len(named)) - count_pairs(int(known.surveyed[named].sum())) - len(edges)
-    )
-    return len(known.non_edges) > n_unlinked / 5

@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 from netinfer.core.errors import InfeasibleError, quote
 from netinfer.core.known import KnownRows, resolve_known
 from netinfer.core.network import Network
+from netinfer.core.pair_space import PairSpace
 from netinfer.core.pairs import are_among
 from netinfer.core.types import Floats, Seed, Table
 from netinfer.core.validation import check_count
@@ -160,7 +161,8 @@ class StructuredMetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin,
         reader = Reader(tables, self.column_types)
         networks = [reader.nodes(table) for table in tables]
         known = [
-            resolve_known(own, nodes.labels) for own, nodes in zip(targets, networks, strict=True)
+            resolve_known(own, PairSpace(nodes.labels)).listed()
+            for own, nodes in zip(targets, networks, strict=True)
         ]
         if not any(len(own.edges) for own in known):
             raise ValueError("y holds no known edges, so there is nothing to learn from.")
@@ -236,7 +238,7 @@ class StructuredMetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin,
     def score(self, X: Table, y: Any) -> float:
         """The recall: the share of the edges of `y` that are predicted from `X` alone."""
         network = self.predict_network(X)
-        edges = resolve_known(y, network.nodes).edges
+        edges = resolve_known(y, network.space).edges
         if not len(edges):
             raise ValueError("y holds no known edges, so recall is undefined.")
         return float(are_among(edges, network.edges, len(network.nodes)).mean())

@@ -74,4 +74,4 @@ def _sample_survey(known: KnownRows, rng: np.random.Generator) -> KnownRows:
     pairs = rng.choice(block, (_MAX_SURVEYED_PAIRS, 2))
     pairs = pairs[(pairs[:, 0] != pairs[:, 1]) & (known.status(pairs) != 1)]
     non_edges = unique_pairs(np.vstack([known.non_edges, pairs]), known.n_nodes)
-    return KnownRows(known.edges, non_edges, np.zeros_like(known.surveyed))
+    return KnownRows.of(known.space, known.edges, non_edges)

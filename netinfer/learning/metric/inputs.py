@@ -9,7 +9,8 @@ import pandas as pd
 from scipy import sparse
 from sklearn.utils import assert_all_finite, check_array
 
-from netinfer.core.known import KnownPairs, name_pair
+from netinfer.core.known import KnownPairs
+from netinfer.core.pair_space import name_pair
 from netinfer.core.resources import require_memory
 from netinfer.core.types import Booleans, Floats, Labels, Table
 from netinfer.learning.metric.geometry import Geometry, NodeGeometry, PairGeometry

@@ -4,6 +4,7 @@ import numpy as np
 
 from netinfer.core.known import resolve_known
 from netinfer.core.network import Network
+from netinfer.core.pair_space import PairSpace
 from netinfer.core.pairs import are_among, count_pairs
 from netinfer.core.resources import require_memory
 from netinfer.core.types import Floats, Integers, Labels, Table
@@ -30,7 +31,7 @@ class Predictor:
     ) -> None:
         self._labels, self._geometry = labels, geometry
         family = STRUCTURES[check_choice("structure", structure, STRUCTURES)]
-        self._structure = family(resolve_known(y, labels), degree, progress)
+        self._structure = family(resolve_known(y, PairSpace(labels)).listed(), degree, progress)
 
     def network(self) -> Network:
         """The predicted edges, scored by minus their squared distance."""

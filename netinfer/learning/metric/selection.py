@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from netinfer.core.known import KnownRows, name_pair, resolve_known
+from netinfer.core.known import KnownRows, resolve_known
+from netinfer.core.pair_space import PairSpace, name_pair
 from netinfer.core.pairs import are_among
 from netinfer.core.progress import progress_bar
 from netinfer.core.types import Floats, Integers, Labels
@@ -29,7 +30,7 @@ class Selection:
 
 def validation_edges(validation: Any, known: KnownRows, labels: Labels) -> Integers:
     """The edges of `validation` that training does not see."""
-    edges = resolve_known(validation, labels, "validation").edges
+    edges = resolve_known(validation, known.space, "validation").edges
     status = known.status(edges)
     if (status == 0).any():
         pair = name_pair(labels, *edges[status == 0][0])
@@ -78,7 +79,7 @@ def _recall_function(training: Training, hidden: Sequence[Integers]) -> Callable
     cases = []
     for geometry, degree, edges in zip(training.geometries, training.degrees, hidden, strict=True):
         if len(edges):
-            nothing = resolve_known(None, np.arange(geometry.n_nodes))
+            nothing = KnownRows.of(PairSpace.of(geometry.n_nodes))
             cases.append((geometry, training.structure(nothing, degree), edges))
 
     def recall_of(factor: Floats) -> float:

@@ -13,7 +13,6 @@ from netinfer.learning.metric.extragradient import Example, descent, dual_extrag
 from netinfer.learning.metric.geometry import Geometry
 from netinfer.learning.metric.polytope import nearest_vertex
 from netinfer.learning.metric.structures import Structure
-from netinfer.learning.metric.supervision import restrict
 from netinfer.learning.metric.training import Iterate, Training
 
 #: About how many subnetworks each node lies in.
@@ -35,7 +34,7 @@ def solve(training: Training) -> Iterator[Iterate]:
     training = training.mapped(whitening)
     rng = np.random.default_rng(training.seed)
     examples = [
-        Example.of(geometry.subset(rows), restrict(known, rows), training.structure)
+        Example.of(geometry.subset(rows), known.take(rows), training.structure)
         for geometry, known in zip(training.geometries, training.known, strict=True)
         for rows in sample_subnetworks(geometry, known, training.subnetwork_size, rng)
     ]

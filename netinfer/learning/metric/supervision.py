@@ -8,7 +8,8 @@ from scipy import sparse
 from scipy.stats import chi2
 
 from netinfer.core.known import KnownRows
-from netinfer.core.pairs import count_pairs, degrees_of
+from netinfer.core.pairs import degrees_of
+from netinfer.core.surveys import fair_sample
 from netinfer.core.types import Booleans, Floats, Integers
 
 # Degrees have this ratio of variance to mean when 30% of a regular network's edges are known.
@@ -66,15 +67,14 @@ def typical_degree(known: KnownRows) -> float:
     """
     degrees = degrees_of(known.edges, known.n_nodes)
     observed = float(degrees[degrees > 0].mean()) if len(known.edges) else 0.0
-    n_known = len(known.edges) + known.n_non_edges
     if not observed:
         return observed
     if not known.n_non_edges:
         return _degree_before_thinning(degrees[degrees > 0])
-    density = len(known.edges) / n_known
-    is_thin_list = known.surveyed.sum() < 2 and n_known < count_pairs(known.n_nodes) / 10
-    if is_thin_list and density > 0.05:
+    if (sample := fair_sample(known)) is None:
         return observed
+    known, degrees = sample, degrees_of(sample.edges, sample.n_nodes)
+    density = len(known.edges) / (len(known.edges) + known.n_non_edges)
     extrapolated = density * (known.n_nodes - 1)
     shares = known.count_partners() / (known.n_nodes - 1)
     degrees, shares = degrees[shares > 0], shares[shares > 0]
@@ -114,14 +114,3 @@ def labelled_pairs(known: KnownRows) -> tuple[Integers, Booleans]:
 def contrasted_nodes(known: KnownRows) -> Booleans:
     """The nodes whose unlisted pairs serve as non-edges; see `labelled_pairs`."""
     return known.surveyed if known.n_non_edges else degrees_of(known.edges, known.n_nodes) > 0
-
-
-def restrict(known: KnownRows, rows: Integers) -> KnownRows:
-    """What is known among some nodes, numbered as in the ascending `rows`."""
-    position = np.full(known.n_nodes, -1)
-    position[rows] = np.arange(len(rows))
-    edges, non_edges = (
-        pairs[pairs.min(axis=1) >= 0]
-        for pairs in (position[known.edges], position[known.non_edges])
-    )
-    return KnownRows(edges, non_edges, known.surveyed[rows])

@@ -11,6 +11,7 @@ from scipy.special import expit
 
 from netinfer import DegreeDistribution, InfeasibleError, KnownPairs
 from netinfer.core.known import resolve_known
+from netinfer.core.pair_space import PairSpace
 from netinfer.learning.completion.decoding import Decoder, compare_decoders
 from netinfer.learning.completion.training import Sample
 from netinfer.learning.completion.validation import Trial
@@ -18,7 +19,9 @@ from netinfer.learning.completion.validation import Trial
 
 def decoder_for(logits, known):
     labels = np.arange(len(logits))
-    return Decoder(lambda a, b: logits[np.ix_(a, b)], resolve_known(known, labels), labels)
+    return Decoder(
+        lambda a, b: logits[np.ix_(a, b)], resolve_known(known, PairSpace(labels)), labels
+    )
 
 
 def random_logits(rng, n):
@@ -149,7 +152,7 @@ def slow_decoder(n_nodes, **options):
         return np.full((len(rows), len(columns)), -20.0)
 
     labels = np.arange(n_nodes)
-    return Decoder(logits, resolve_known(None, labels), labels, **options)
+    return Decoder(logits, resolve_known(None, PairSpace(labels)), labels, **options)
 
 
 def test_a_long_scan_shows_the_time_left(capsys):

@@ -46,7 +46,7 @@ def test_a_prior_may_have_a_tail_that_underflows():
         (lambda: DegreeDistribution([0, 4, 0, 4], as_prior=True), "dips at degree 2"),
         (lambda: DegreeDistribution.power_law(-2), "at least 0"),
         (lambda: DegreeDistribution.power_law(2, min_degree=0), "at least 1"),
-        (lambda: DegreeDistribution.from_network([(0, 1)]), "adjacency matrix"),
+        (lambda: DegreeDistribution.from_network("edges.csv"), "read_network"),
         (lambda: DegreeDistribution({9: 1}).quantiles(5), "no degree below 5"),
     ],
 )

@@ -123,7 +123,10 @@ def test_a_list_of_couples_is_extended_to_the_other_couples():
     rng = np.random.default_rng(0)
     table = rng.standard_normal((100, 3)).repeat(2, axis=0) + 0.05 * rng.standard_normal((200, 3))
     task = Task(table, np.arange(200).reshape(-1, 2))
-    assert task.is_edge(complete(table, KnownPairs(task.edges[:65])).predicted_.edges).sum() > 20
+    with pytest.raises(ValueError, match=r"new_nodes=True.*new_nodes=False"):
+        complete(table, KnownPairs(task.edges[:65]))
+    model = complete(table, KnownPairs(task.edges[:65]), new_nodes=True)
+    assert task.is_edge(model.predicted_.edges).sum() > 20
 
 
 def test_false_edges_are_the_least_credible():
@@ -213,10 +216,14 @@ def test_a_tiny_network_gets_modest_scores_and_a_caution(n_nodes, known):
     ("options", "error", "message"),
     [
         ({"known": KnownPairs(surveyed=range(9))}, ValueError, "No edge is known"),
-        ({"known": KnownPairs([(0, 1)])}, ValueError, "no non-edge to learn from"),
+        (
+            {"known": KnownPairs([(0, 1)]), "new_nodes": True},
+            ValueError,
+            "no non-edge to learn from",
+        ),
         ({"known": KnownPairs([(0, 75)])}, ValueError, "do not exist: 75"),
         ({"missing": 1}, ValueError, "between 0 and 1"),
-        ({"new_nodes": "no"}, TypeError, "True or False"),
+        ({"new_nodes": "no"}, TypeError, "True, False or None"),
         ({"degrees": 2}, InfeasibleError, "more known edges than degrees allows"),
         ({"degrees": 70}, InfeasibleError, "too few possible partners"),
         ({"degrees": 2.5}, TypeError, "whole number"),
@@ -262,6 +269,6 @@ class FromPath(NetworkCompleter):
         return super().fit(X, y if y is None else KnownPairs([(0, 1), (1, 2)]))
 
 
-@parametrize_with_checks([FromPath()])
+@parametrize_with_checks([FromPath(new_nodes=True)])
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)

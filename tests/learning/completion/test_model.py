@@ -10,6 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from benchmarks.suite.completion_tasks import planted_task
 from netinfer import KnownPairs
 from netinfer.core.known import resolve_known
+from netinfer.core.pair_space import PairSpace
 from netinfer.learning.completion.attributes import AttributeLearner
 from netinfer.learning.completion.batches import PairList
 from netinfer.learning.completion.folds import gather_evidence
@@ -19,7 +20,7 @@ from netinfer.tables import encode_table
 
 
 def training_for(known, n_nodes):
-    return Training.from_known(resolve_known(known, np.arange(n_nodes)), new_nodes=True)
+    return Training.from_known(resolve_known(known, PairSpace(np.arange(n_nodes))), new_nodes=True)
 
 
 def test_logistic_regression_agrees_with_scikit_learn():

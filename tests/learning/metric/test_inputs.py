@@ -131,7 +131,7 @@ def test_shared_blanks_do_not_rank_first(structure):
     [
         (X, KnownPairs(surveyed=range(9)), {}, "no known edges"),
         (X, KnownPairs([(0, 1)], [(1, 0)]), {}, r"contradictory: the pair \(0, 1\)"),
-        (X, Y[1:, 1:], {}, r"shape \(59, 59\), but 60 nodes"),
+        (X, Y[1:, 1:], {}, r"shape \(59, 59\), but these nodes need"),
         ([X, X], Y, {}, "y must be a list of 2"),
         ([X], [Y, Y], {}, "X must be a list of 2"),
         ([X, X[:, 1:]], [Y, Y], {}, r"X\[1\] and X\[0\] differ"),

@@ -9,6 +9,7 @@ from scipy import sparse
 
 from netinfer import StructuredMetricLearner
 from netinfer.core.known import resolve_known
+from netinfer.core.pair_space import PairSpace
 from netinfer.learning.metric import extragradient, iid, subgradient
 from netinfer.learning.metric.geometry import NodeGeometry, PairGeometry
 from netinfer.learning.metric.polytope import RelaxedPolytope
@@ -54,7 +55,9 @@ def assert_is_gradient(function, diagonal, rng):
 def test_the_structured_hinge_has_its_gradient(structure, seed, kind, diagonal):
     rng = np.random.default_rng(seed)
     geometry = random_geometry(kind, rng)
-    known = resolve_known(oracles.scattered(oracles.cliques(3, 4)[1], 0.5, seed), np.arange(12))
+    known = resolve_known(
+        oracles.scattered(oracles.cliques(3, 4)[1], 0.5, seed), PairSpace(np.arange(12))
+    )
     family = STRUCTURES[structure](known, 3)
     assert_is_gradient(lambda P: subgradient.hinge(geometry, P, family, 0.3), diagonal, rng)
 
@@ -105,7 +108,7 @@ def test_no_threshold_beats_the_one_chosen(seed):
 def small_saddle(**params):
     """Two triangles with random attributes, as a `Training`, its example and a projection."""
     X = np.random.default_rng(0).standard_normal((6, 2))
-    known = resolve_known(oracles.cliques(2, 3)[1], np.arange(6))
+    known = resolve_known(oracles.cliques(2, 3)[1], PairSpace(np.arange(6)))
     learner = StructuredMetricLearner(solver="extragradient", **params)
     _, training = plan(learner.get_params(), [plain(X)], [known], [2])
     example = extragradient.Example.of(plain(X), known, BMatching)
@@ -159,7 +162,7 @@ def test_safe_steps_reach_the_least_hinge_loss():
 
 def test_subnetworks_of_a_large_network_overlap_and_hold_edges():
     X, truth, y = oracles.cliques(200)
-    known = resolve_known(y, np.arange(1000))
+    known = resolve_known(y, PairSpace(np.arange(1000)))
     samples = list(sample_subnetworks(plain(X), known, 20, np.random.default_rng(0)))
     assert all(len(set(rows)) == 20 and known.surveyed[rows].all() for rows in samples)
     assert min(truth[np.ix_(rows, rows)].sum() / 2 for rows in samples) >= 10

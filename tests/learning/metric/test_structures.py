@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from netinfer import KnownPairs
 from netinfer.core.known import resolve_known
+from netinfer.core.pair_space import PairSpace
 from netinfer.learning.metric.inputs import Reader
 from netinfer.learning.metric.structures import STRUCTURES
 from netinfer.learning.metric.supervision import typical_degree
@@ -27,7 +28,7 @@ def test_completion_and_rival_are_those_of_an_integer_program(structure, seed, o
     X, (y, known) = rng.integers(0, 4, (12, 3)) * 1.0, mixed_knowledge(rng)
     table = X[:, None] - X if on_pairs else X
     space = Reader([table], None).nodes(table).geometry
-    family = STRUCTURES[structure](resolve_known(known, np.arange(12)), 3)
+    family = STRUCTURES[structure](resolve_known(known, PairSpace(np.arange(12))), 3)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("netinfer.core.resources._CELLS_PER_BLOCK", 60)
         target = np.vstack([family.known_links, family.impute(space)])
@@ -52,7 +53,7 @@ def test_completion_and_rival_are_those_of_an_integer_program(structure, seed, o
 def test_degrees_that_cannot_be_reached_are_approached():
     # Five surveyed nodes want 2 edges each, and the two others can take only 4 in all.
     X = np.arange(7.0)[:, None]
-    known = resolve_known(KnownPairs(surveyed=range(5)), np.arange(7))
+    known = resolve_known(KnownPairs(surveyed=range(5)), PairSpace(np.arange(7)))
     edges = STRUCTURES["b_matching"](known, 2).predict(Reader([X], None).nodes(X).geometry)
     assert edges.tolist() == [[3, 5], [3, 6], [4, 5], [4, 6]]
 
@@ -83,10 +84,10 @@ def survey(truth, nodes):
 )
 def test_the_degree_is_estimated_whatever_is_hidden(hide):
     y = hide(oracles.cliques(30, 10)[1])
-    assert round(typical_degree(resolve_known(y, np.arange(300)))) == 9
+    assert round(typical_degree(resolve_known(y, PairSpace(np.arange(300))))) == 9
 
 
 @pytest.mark.parametrize("seed", range(10))
 def test_a_survey_of_a_few_large_cliques_is_a_fair_sample(seed):
     y = survey(oracles.cliques(10, 30)[1], np.random.default_rng(seed).permutation(300)[:200])
-    assert typical_degree(resolve_known(y, np.arange(300))) == pytest.approx(29, abs=1.5)
+    assert typical_degree(resolve_known(y, PairSpace(np.arange(300)))) == pytest.approx(29, abs=1.5)

@@ -1,0 +1,274 @@
+"""A network on its own terms, as a file or an object gives it, and its join to the nodes."""
+
+import warnings
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from netinfer.core.errors import list_some
+from netinfer.core.labels import unknown_labels
+from netinfer.core.network import Network
+from netinfer.core.pair_space import PairSpace
+from netinfer.core.pairs import pair_keys, unique_pairs
+from netinfer.core.types import AnyIntegers, Booleans, Floats, Integers, Labels, Numbers
+
+
+@dataclass(eq=False, kw_only=True)
+class Source:
+    """What every form of a network says of its nodes.
+
+    Attributes
+    ----------
+    nodes : (n,) array
+        Every label, those without edges too. Only on different sides may two be equal.
+    is_second : (n,) array of bool, or None
+        If the network has two sides, which nodes are on the second.
+    directed : bool or None
+        None if the source does not say.
+    by_position : bool
+        The source has no labels, so its nodes are the rows of whatever it is joined to.
+    is_text : bool
+        The labels come from a file, whose 7 is also the node whose label is the number 7.
+    has_every_node : bool
+        An edge list may leave isolated nodes out.
+    notes : list of str
+        What was skipped or interpreted on the way here.
+    """
+
+    nodes: Labels
+    is_second: Booleans | None = None
+    directed: bool | None = None
+    by_position: bool = False
+    is_text: bool = False
+    has_every_node: bool = True
+    notes: list[str] = field(default_factory=list)
+
+    def own_space(self, *, directed: bool = False) -> PairSpace:
+        """The space of these nodes. It is directed if either the source or the caller says so."""
+        if self.is_second is None:
+            return PairSpace(self.nodes, directed or bool(self.directed))
+        labels = self.nodes[np.argsort(self.is_second, kind="stable")]
+        return PairSpace(labels, n_first=int(np.count_nonzero(~self.is_second)))
+
+    def rows_in(self, space: PairSpace, name: str) -> tuple[Integers, Integers]:
+        """Each node's row in `space`, as a pair's first end and as its second, or else -1."""
+        if self.by_position:
+            self._check_size(space, name)
+            return (np.arange(space.n_nodes),) * 2
+        first, second = space.find(self.nodes, as_text=self.is_text)
+        if self.is_second is not None:
+            straight, crossed = (
+                np.where(self.is_second, *sides) for sides in ((second, first), (first, second))
+            )
+            is_crossed = np.count_nonzero(crossed >= 0) > np.count_nonzero(straight >= 0)
+            first = second = crossed if is_crossed else straight
+        if len(self.nodes) and max(first.max(), second.max()) < 0:
+            alike = not set(map(str, self.nodes)).isdisjoint(map(str, space.labels))
+            raise ValueError(
+                f"{name} names only nodes that do not exist: {list_some(self.nodes, 3)}. The nodes "
+                f"are {list_some(space.labels, 3)}."
+                + (" One has numbers where the other has text: read both as text." if alike else "")
+            )
+        return first, second
+
+    def _check_size(self, space: PairSpace, name: str) -> None:
+        own = self.own_space()
+        if own.n_nodes != space.n_nodes or own.n_first not in (None, space.n_first):
+            shape, wanted = (
+                tuple(side.stop - side.start for side in each.sides) for each in (own, space)
+            )
+            raise ValueError(
+                f"{name} has shape {shape}, but these nodes need {wanted}. To join by label, pass "
+                "a data frame with the labels on both axes, or a list of pairs."
+            )
+
+
+@dataclass(eq=False, kw_only=True)
+class Matrix(Source):
+    """A value for every pair, or NaN. With two sides, rows are the first and columns the second."""
+
+    values: Numbers
+
+    def edge_table(self, *, zeros: bool = False) -> "EdgeTable":
+        """The cells that are not blank, and not 0 unless `zeros`."""
+        is_filled = self.values == self.values
+        pairs = np.argwhere(is_filled if zeros else is_filled & (self.values != 0))
+        weights = self.values[pairs[:, 0], pairs[:, 1]]
+        if self.is_second is not None:
+            pairs[:, 1] += len(self.values)
+        shared = {name: getattr(self, name) for name in Source.__dataclass_fields__}
+        return EdgeTable(**shared, pairs=pairs, weights=weights, is_filled=is_filled)
+
+
+@dataclass(eq=False, kw_only=True)
+class EdgeTable(Source):
+    """Listed pairs, with their directions, repeats, loops and zeros.
+
+    Attributes
+    ----------
+    pairs : (k, 2) array
+        Positions in `nodes`.
+    weights, ranks : (k,) arrays, or None
+    are_distances : bool
+        The lowest weight is the best, and 0 is an edge like any other.
+    spare : (k,) array, or None
+        The only other column of numbers, which is the weight where weights are required.
+    is_filled : array of bool, or None
+        If the pairs come from a matrix, its cells that are not blank. Those not listed held 0.
+    """
+
+    pairs: AnyIntegers
+    weights: Numbers | None = None
+    ranks: Floats | None = None
+    are_distances: bool = False
+    spare: Numbers | None = None
+    is_filled: Booleans | None = None
+
+    @property
+    def present(self) -> Booleans:
+        """Which pairs are edges: those above 0 or, in a ranking, all, whatever their scores."""
+        if self.weights is None or self.ranks is not None or self.are_distances:
+            return np.ones(len(self.pairs), dtype=bool)
+        return np.asarray(~(self.weights <= 0))
+
+    @property
+    def required_weights(self) -> Numbers | None:
+        """The weights for a method that cannot do without."""
+        return self.spare if self.weights is None else self.weights
+
+    def join(self, space: PairSpace, name: str) -> "Join":
+        """The pairs as rows of `space`. Messages call the network `name`."""
+        first, second = self.rows_in(space, name)
+        source, target = self.pairs.T
+        pairs = np.column_stack([first[source], second[target]])
+        if first is not second:  # The source does not know the sides, so a pair may be reversed.
+            crossed = np.column_stack([first[target], second[source]])
+            pairs = np.where((pairs < 0).any(axis=1, keepdims=True), crossed, pairs)
+            is_within = (pairs < 0).any(axis=1)
+            pairs[is_within] = np.maximum(first, second)[self.pairs[is_within]]
+        return Join(self, space, name, pairs, (first, second))
+
+
+@dataclass(frozen=True, eq=False)
+class Join:
+    """A table's pairs as rows of a space, with -1 for a label that no node has."""
+
+    table: EdgeTable
+    space: PairSpace
+    name: str
+    all_pairs: Integers
+    rows: tuple[Integers, Integers]
+
+    @cached_property
+    def lines(self) -> Integers:
+        """The line of the table behind each of `pairs`."""
+        lines = np.flatnonzero(self._is_matched & self.space.allows(*self.all_pairs.T))
+        return np.repeat(lines, 2) if self._goes_both_ways else lines
+
+    @cached_property
+    def pairs(self) -> Integers:
+        """The listed pairs that the space allows, in the table's order, repeats included."""
+        pairs = self.all_pairs[self.lines]
+        if self._goes_both_ways:
+            pairs[1::2] = pairs[::2, ::-1]
+        return pairs
+
+    @cached_property
+    def present(self) -> Booleans:
+        """Which of `pairs` are edges."""
+        return self.table.present[self.lines]
+
+    @cached_property
+    def edges(self) -> Integers:
+        """The distinct edges, sorted."""
+        return self.space.unique(self.pairs[self.present])
+
+    @property
+    def named(self) -> Booleans:
+        """Which nodes of the space the table names."""
+        named = np.zeros(self.space.n_nodes + 1, dtype=bool)
+        named[np.concatenate(self.rows)] = True
+        return named[:-1]
+
+    @property
+    def unmatched(self) -> Labels:
+        """The table's labels that no node has."""
+        return self.table.nodes[np.maximum(*self.rows) < 0]
+
+    @cached_property
+    def n_one_way(self) -> int:
+        """How many edges lose their direction. A list with no pair both ways has none to lose."""
+        if self.space.directed or self.space.n_first is not None or self.table.directed is False:
+            return 0
+        edges, n_nodes = self.pairs[self.present], self.space.n_nodes
+        is_upward = edges[:, 0] < edges[:, 1]
+        n_arcs = sum(len(unique_pairs(edges[way], n_nodes)) for way in (is_upward, ~is_upward))
+        n_returned = n_arcs - len(self.edges)
+        return len(self.edges) - n_returned if self.table.directed or n_returned else 0
+
+    @property
+    def n_self_loops(self) -> int:
+        return self._count(self._is_matched & (self.all_pairs[:, 0] == self.all_pairs[:, 1]))
+
+    def describe(self) -> list[str]:
+        """One sentence for each thing that the join left out or interpreted."""
+        n_barred = self._count(self._is_matched & ~self.space.allows(*self.all_pairs.T))
+        n_barred -= self.n_self_loops
+        barrier = "within a side" if self.space.groups is None else "between groups"
+        edges = self.pairs[self.present]
+        keys = np.sort(2 * pair_keys(edges, self.space.n_nodes) + (edges[:, 0] < edges[:, 1]))
+        n_repeats = np.count_nonzero(keys[1:] == keys[:-1])
+        sentences = {
+            f"Labels that match no node: {list_some(self.unmatched)}. Edges left out with them: "
+            f"{self._count(~self._is_matched):,}.": len(self.unmatched),
+            f"One-way edges, taken as undirected: {self.n_one_way:,}.": self.n_one_way,
+            f"Self-loops, left out: {self.n_self_loops:,}.": self.n_self_loops,
+            f"Edges {barrier}, left out: {n_barred:,}.": n_barred,
+            f"Repeated edges, counted once: {n_repeats:,}.": n_repeats,
+        }
+        return [sentence for sentence, applies in sentences.items() if applies]
+
+    def describe_zeros(self) -> list[str]:
+        """The sentence for a caller to whom a listed non-edge means nothing."""
+        if self.table.is_filled is None and (count := np.count_nonzero(~self.present)):
+            return [f"Pairs of weight 0 or less, left out: {count:,}."]
+        return []
+
+    def check(self) -> "Join":
+        """For a caller with no summary: refuse unknown labels, and warn of lost directions."""
+        if len(self.unmatched):
+            raise unknown_labels(self.unmatched, self.space.labels, self.name)
+        # The order within a listed pair means nothing, unless the list says so.
+        table = self.table
+        if (table.directed or table.by_position or table.is_filled is not None) and self.n_one_way:
+            warnings.warn(
+                f"{self.name} has {self.n_one_way:,} one-way edges, which were taken as "
+                "undirected.",
+                stacklevel=2,
+            )
+        return self
+
+    def network(self) -> Network:
+        """The edges by rank, else best weight first, else in the table's order."""
+        table, lines = self.table, self.lines[self.present]
+        weights = np.ones(len(lines)) if table.weights is None else table.weights[lines]
+        weights = weights.astype(np.float64)
+        places = weights if table.are_distances else -weights
+        order = np.argsort(places if table.ranks is None else table.ranks[lines], kind="stable")
+        pairs = self.pairs[self.present][order]
+        firsts = np.sort(np.unique(self.space.keys(pairs), return_index=True)[1])
+        network = Network(pairs[firsts], weights[order[firsts]], self.space)
+        network.has_scores = table.weights is not None
+        return network
+
+    @property
+    def _goes_both_ways(self) -> bool:
+        return self.space.directed and self.table.directed is False
+
+    @cached_property
+    def _is_matched(self) -> Booleans:
+        return np.asarray(np.minimum(*self.all_pairs.T) >= 0)
+
+    def _count(self, lines: Booleans) -> int:
+        return int(np.count_nonzero(lines & self.table.present))
