@@ -17,6 +17,6 @@ from .matching import max_weight_b_matching as max_weight_b_matching
 from .matching import min_weight_b_matching as min_weight_b_matching
 from .nethsic.baselines import relevance_network as relevance_network
 from .nethsic.criterion import hsic as hsic
+from .nethsic.dependence import dependence_test as dependence_test
 from .nethsic.estimator import NetHSIC as NetHSIC
 from .nethsic.node_kernels import node_kernel_matrix as node_kernel_matrix
-from .nethsic.testing import dependence_test as dependence_test

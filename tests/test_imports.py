@@ -14,6 +14,7 @@ LAYERS = [
     ["core"],
     ["tables"],
     ["matching"],
+    ["decoding"],
     ["nethsic"],
     ["learning"],
     ["evaluation"],

@@ -39,6 +39,6 @@ runtime = custom_target(
 py.extension_module('_cython_runtime', runtime, subdir: '_netinfer', install: true)
 py.install_sources('__init__.py', 'py.typed', subdir: '_netinfer')
 
-foreach package : ['base', 'paths', 'hsic', 'matching', 'learning']
+foreach package : ['base', 'paths', 'decoding', 'hsic', 'matching', 'learning']
   subdir(package)
 endforeach

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from netinfer.core.errors import list_some, quote
+from netinfer.core.errors import list_some, option, quote
 from netinfer.core.extras import is_from
 from netinfer.core.labels import as_labels, find_rows, require_rows
 from netinfer.core.types import Integers, Labels
@@ -16,6 +16,7 @@ DegreeLike: TypeAlias = Any
 
 def degrees_per_node(name: str, degrees: DegreeLike, labels: Labels, advice: str = "") -> Integers:
     """The parameter `name` in row order. `advice` ends the message about a wrong length."""
+    name = option(name)
     if isinstance(degrees, Mapping) or is_from(degrees, "pandas", "Series"):
         degrees = _by_label(name, degrees, labels)
     values = np.asarray(degrees)

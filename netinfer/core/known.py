@@ -107,7 +107,10 @@ class KnownRows:
 
     def covers(self, pairs: AnyIntegers) -> Booleans:
         """Which pairs are non-edges unless they are listed as edges."""
-        first, second = pairs.T
+        return self.covers_ends(*pairs.T)
+
+    def covers_ends(self, first: AnyIntegers, second: AnyIntegers) -> Booleans:
+        """As `covers`, for ends that broadcast against each other."""
         covered: Booleans = self.surveyed[first] & self.surveyed[second] | self.respondents[first]
         return covered if self.space.directed else covered | self.respondents[second]
 

@@ -65,6 +65,12 @@ def label_order(labels: Labels) -> Integers:
     return order
 
 
+def in_label_order(table: Table) -> tuple[Table, Integers]:
+    """A table with its rows in `label_order`, and the row that each came from."""
+    order = label_order(labels_of(table))
+    return table if are_row_numbers(order) else table.iloc[order], order
+
+
 def find_rows(labels: Labels, wanted: Labels) -> Integers:
     """The row of each wanted label, in the shape of `wanted`; -1 where no node has it."""
     if not wanted.size:

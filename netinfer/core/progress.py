@@ -3,8 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from tqdm import tqdm
-
 
 @contextmanager
 def progress_bar(
@@ -14,5 +12,7 @@ def progress_bar(
     if not enabled:
         yield lambda done: None
         return
+    from tqdm import tqdm
+
     with tqdm(total=total, desc=description, unit=unit, delay=1, leave=False, miniters=0) as bar:
         yield lambda done: bar.update(done - bar.n)

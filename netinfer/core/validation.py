@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from netinfer.core.errors import list_some, quote
+from netinfer.core.errors import list_some, option, quote
 
 
 def check_choice(name: str, value: object, choices: Collection[str]) -> str:
@@ -22,21 +22,21 @@ def check_choice(name: str, value: object, choices: Collection[str]) -> str:
 def check_count(name: str, value: object, *, minimum: int = 0) -> int:
     """Return `value` if it is a whole number of at least `minimum`."""
     if isinstance(value, bool) or not isinstance(value, Integral):
-        raise TypeError(f"{name} must be a whole number, not {quote(value)}.")
+        raise TypeError(f"{option(name)} must be a whole number, not {quote(value)}.")
     if int(value) < minimum:
-        raise ValueError(f"{name} must be at least {minimum}, not {value}.")
+        raise ValueError(f"{option(name)} must be at least {minimum}, not {value}.")
     return int(value)
 
 
 def check_number(name: str, value: object, *, minimum: float = -np.inf) -> float:
     """Return `value` if it is a finite number of at least `minimum`."""
     if isinstance(value, bool) or not isinstance(value, Real):
-        raise TypeError(f"{name} must be a number, not {quote(value)}.")
+        raise TypeError(f"{option(name)} must be a number, not {quote(value)}.")
     number = float(value)
     if not np.isfinite(number):
-        raise ValueError(f"{name} must be finite, not {number}.")
+        raise ValueError(f"{option(name)} must be finite, not {number}.")
     if number < minimum:
-        raise ValueError(f"{name} must be at least {minimum:g}, not {number:g}.")
+        raise ValueError(f"{option(name)} must be at least {minimum:g}, not {number:g}.")
     return number
 
 
@@ -47,10 +47,12 @@ def check_parameters(
     if parameters is None:
         return {}
     if not isinstance(parameters, Mapping):
-        raise TypeError(f"{name} must map names to values, not be {quote(parameters)}.")
+        raise TypeError(f"{option(name)} must map names to values, not be {quote(parameters)}.")
     if accepted is not None and (unknown := [key for key in parameters if key not in accepted]):
         takes = f"only {list_some(accepted)}" if accepted else "none"
-        raise ValueError(f"{name} holds {list_some(unknown)}, but this choice takes {takes}.")
+        raise ValueError(
+            f"{option(name)} holds {list_some(unknown)}, but this choice takes {takes}."
+        )
     return dict(parameters)
 
 

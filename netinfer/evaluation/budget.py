@@ -7,11 +7,16 @@ from collections.abc import Iterable
 
 from netinfer.core.pairs import count_pairs
 from netinfer.evaluation.reference import Reference
-from netinfer.nethsic.cost import work_per_edge
+from netinfer.nethsic.node_kernels import NODE_KERNELS
 
 _WORK_PER_CELL = 5e9
 _WORK_TO_START_PROCESSES = 3e9
 _MOST_EDGES = 4_000_000
+
+
+def work_per_edge(method: str, n_nodes: int, n_features: int) -> float:
+    """One step of forward selection. A baseline sorts the pairs, as the auto kernel does."""
+    return NODE_KERNELS.get(method, NODE_KERNELS["auto"]).work(n_nodes, min(n_features, n_nodes))
 
 
 def affordable_edges(method: str, n_features: int, known: Reference) -> int:

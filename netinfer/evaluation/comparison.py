@@ -86,7 +86,8 @@ def compare_kernels(
         With more than 30 columns, they are tried only together.
     reference : as for `evaluate`
     node_kernels : names, optional
-        By default the eight of the NETHSIC paper. The methods of `relevance_network` always run.
+        By default "auto" and the eight of the NETHSIC paper. The methods of `relevance_network`
+        always run.
     n_edges : int, "all" or None
         How many pairs every method ranks. None ranks all pairs where that is quick, or else as
         many as the reference has edges, and skips a method for which even that is slow.
@@ -145,7 +146,7 @@ def _worker_request(n_jobs: int) -> int:
 def _methods(node_kernels: Sequence[str] | None) -> list[str]:
     if isinstance(node_kernels, str):
         node_kernels = [node_kernels]
-    names = PAPER_KERNELS if node_kernels is None else node_kernels
+    names = ("auto", *PAPER_KERNELS) if node_kernels is None else node_kernels
     kernels = [name for name in names if name not in baselines.METHODS]
     checked = [check_choice("node kernel", name, NODE_KERNELS) for name in kernels]
     return [*dict.fromkeys(checked), *baselines.METHODS]

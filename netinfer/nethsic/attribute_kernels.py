@@ -14,7 +14,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics import pairwise
 from sklearn.preprocessing import normalize as to_unit_length
 
-from netinfer.core.errors import quote
+from netinfer.core.errors import option, quote
 from netinfer.core.types import Floats
 from netinfer.core.validation import check_count, check_number
 from netinfer.nethsic.centred_kernel import require_square_memory
@@ -91,7 +91,7 @@ def kernel_matrix(
     if kernel.endswith("chi2") and values.min() < 0:
         raise ValueError(
             f"The {kernel} kernel needs values of at least 0, such as counts. Pass "
-            "standardize=False if yours are."
+            f"{option('standardize', False)} if yours are."
         )
     if kernel in _DISTANCE_OF:
         return _exponential(values, _DISTANCE_OF[kernel], **parameters)
@@ -110,7 +110,9 @@ def _exponential(values: Any, metric: str, gamma: float | None = None) -> Floats
     else:
         distances = pdist(values, metric)  # type: ignore[call-overload]
     if not np.isfinite(distances).all():
-        raise ValueError("The attributes are too large to square. Leave standardize=True.")
+        raise ValueError(
+            f"The attributes are too large to square. Use {option('standardize', True)}."
+        )
     if gamma is None:
         distances /= np.median(distances[distances > 0]) if distances.any() else 1
     else:

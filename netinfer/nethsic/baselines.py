@@ -1,28 +1,32 @@
 """The baselines that NetHSIC is measured against. Each scores every pair on its own."""
 
-from collections.abc import Callable
 from math import isqrt
-from typing import TypeAlias
+from typing import Any
 
 import numpy as np
 from scipy.special import xlogy
 from sklearn.covariance import ledoit_wolf_shrinkage
 
+from netinfer.core.errors import option
+from netinfer.core.known import KnownRows
+from netinfer.core.labels import in_label_order
 from netinfer.core.network import Network
-from netinfer.core.pairs import count_pairs, pairs_from_keys, usual_edge_count
-from netinfer.core.resources import require_memory
-from netinfer.core.types import Booleans, Floats, Integers, Table
+from netinfer.core.pair_space import PairSpace
+from netinfer.core.pairs import count_pairs, usual_edge_count
+from netinfer.core.resources import require_memory, thread_count
+from netinfer.core.types import Booleans, Floats, Table
 from netinfer.core.validation import check_choice, check_count
+from netinfer.decoding.batches import Batch
+from netinfer.decoding.decoder import Decoder
+from netinfer.decoding.scores import PairScores
+from netinfer.decoding.top_pairs import top_pairs
+from netinfer.nethsic.pair_scores import Products, Sums, correlations
 from netinfer.tables import Attributes, ColumnTypes, encode_table
-
-#: Maps a slice of rows to their scores against every row from the slice's start on.
-_RowScores: TypeAlias = Callable[[slice], Floats]
+from netinfer.tables.survey import as_table
 
 METHODS = ("correlation", "mutual_information", "gaussian_graphical", "sum")
-_BLOCK_CELLS = 2**19
 _MOST_BINS = 5
 _SHRINKAGE_RANGE = (0.001, 0.999)  # At 0 the matrix is singular, and at 1 every pair ties.
-_DECIMALS = 12  # Scores that differ only by rounding must tie.
 
 
 def relevance_network(
@@ -58,9 +62,10 @@ def relevance_network(
     Returns
     -------
     Network
-        Among equal scores, the lowest pair of rows comes first. A blank is evidence of nothing.
+        Pairs with equal scores are spread over the nodes. A blank is evidence of nothing.
     """
     check_choice("method", method, METHODS)
+    X, order = in_label_order(as_table(X))
     attributes = encode_table(X, standardize=standardize, column_types=column_types)
     if reason := why_undefined(method, attributes):
         raise ValueError(f"The method {method!r} {reason}.")
@@ -76,14 +81,20 @@ def relevance_network(
     if standardize:
         values -= values.mean(axis=0)
 
+    observed = _is_observed(attributes)
+    scores: PairScores
     if method == "sum":
-        score_rows = _sums(values[:, _is_number(attributes)].sum(axis=1))
+        scores = Sums(values[:, _is_number(attributes)].sum(axis=1))
     elif method == "mutual_information":
-        score_rows = _mutual_information(values, _is_observed(attributes))
+        scores = _MutualInformation(values, observed)
     else:
-        factors = _unit_rows(values, attributes)
-        score_rows = _products(factors if method == "correlation" else _partial_factors(factors))
-    return Network(*_best_pairs(score_rows, n_nodes, count), attributes.labels)
+        scores = correlations(values, observed, attributes.blank_variance.sum(axis=1))
+        if method == "gaussian_graphical":
+            scores = Products(_partial_factors(scores.rows))
+    known = KnownRows.of(PairSpace(attributes.labels))
+    edges = top_pairs(Decoder(scores, known, thread_count(None)), count)
+    labels = attributes.labels[np.argsort(order)]
+    return Network(order[edges], scores.levelled(scores.of(edges)), labels)
 
 
 def why_undefined(method: str, attributes: Attributes) -> str:
@@ -101,7 +112,9 @@ def edge_count(n_edges: int | str | None, n_nodes: int) -> int:
         check_choice("n_edges", n_edges, ["all"])
         return n_pairs
     if check_count("n_edges", n_edges, minimum=1) > n_pairs:
-        raise ValueError(f"n_edges is {n_edges:,}, but {n_nodes:,} nodes have {n_pairs:,} pairs.")
+        raise ValueError(
+            f"{option('n_edges')} is {n_edges:,}, but {n_nodes:,} nodes have {n_pairs:,} pairs."
+        )
     return int(n_edges)
 
 
@@ -120,20 +133,6 @@ def _is_observed(attributes: Attributes) -> Booleans:
     return np.repeat(attributes.blank_variance.toarray() == 0, _widths(attributes), axis=1)
 
 
-def _unit_rows(values: Floats, attributes: Attributes) -> Floats:
-    """Rows whose products are correlations. Blanks add to a row's spread, but to no product."""
-    observed = _is_observed(attributes)
-    scale = np.abs(values).max() or 1.0  # Keeps the squares in range.
-    values = values * observed / scale
-    means = values.sum(axis=1) / np.maximum(observed.sum(axis=1), 1)
-    centred = (values - means[:, None]) * observed
-    unseen = np.sqrt(attributes.blank_variance.sum(axis=1)) / scale
-    norms = np.hypot(np.linalg.norm(centred, axis=1), unseen)
-    is_flat = norms <= 1e-14 * np.linalg.norm(values, axis=1)
-    units: Floats = centred / np.where(is_flat, np.inf, norms)[:, None]
-    return units
-
-
 def _partial_factors(units: Floats) -> Floats:
     """Rows whose products are the partial correlations of (1 − s) U Uᵀ + s I.
 
@@ -146,59 +145,28 @@ def _partial_factors(units: Floats) -> Floats:
     return scaled
 
 
-def _products(factors: Floats) -> _RowScores:
-    return lambda rows: (factors[rows] @ factors[rows.start :].T).round(_DECIMALS)
-
-
-def _sums(sizes: Floats) -> _RowScores:
-    unit = 2.0 ** np.frexp(np.abs(sizes).max())[1]
-    return lambda rows: ((sizes[rows, None] + sizes[rows.start :]) / unit).round(_DECIMALS) * unit
-
-
-def _mutual_information(values: Floats, observed: Booleans) -> _RowScores:
+class _MutualInformation(PairScores):
     """Counted over the attributes that both nodes have, and weighted by their share."""
-    n_features = values.shape[1]
-    n_bins = int(np.clip(isqrt(n_features // 5), 2, _MOST_BINS))  # Five counts to a joint bin.
-    lowest = values.min(axis=1, where=observed, initial=values.max(), keepdims=True)
-    span = values.max(axis=1, where=observed, initial=values.min(), keepdims=True) - lowest
-    position = (values - lowest) / np.where(span > 0, span, 1)
-    bins = np.minimum((n_bins * position).round(_DECIMALS) // 1, n_bins - 1)
-    members = [((bins == each) & observed).astype(np.float32) for each in range(n_bins)]
-    counts = np.arange(n_features + 1)
-    k_log_k = xlogy(counts, counts) / n_features
 
-    def score_rows(rows: slice) -> Floats:
+    def __init__(self, values: Floats, observed: Booleans) -> None:
+        self.n_nodes, n_features = values.shape
+        n_bins = int(np.clip(isqrt(n_features // 5), 2, _MOST_BINS))  # Five counts to a joint bin.
+        lowest = values.min(axis=1, where=observed, initial=values.max(), keepdims=True)
+        span = values.max(axis=1, where=observed, initial=values.min(), keepdims=True) - lowest
+        position = (values - lowest) / np.where(span > 0, span, 1)
+        bins = np.minimum((n_bins * position).round(12) // 1, n_bins - 1)
+        self._members = [((bins == each) & observed).astype(np.float32) for each in range(n_bins)]
+        counts = np.arange(n_features + 1)
+        self._k_log_k, self.width = xlogy(counts, counts) / n_features, n_features
+
+    def score(self, pairs: Batch) -> Floats:
+        members, k_log_k = self._members, self._k_log_k
         joint = np.array(
-            [[own[rows] @ other[rows.start :].T for other in members] for own in members],
-            dtype=np.int32,
+            [[pairs.inner(own, other) for other in members] for own in members], np.int32
         )
         own, other = joint.sum(axis=1), joint.sum(axis=0)
-        margins = (k_log_k[own] + k_log_k[other]).sum(axis=0) - k_log_k[own.sum(axis=0)]
-        information: Floats = k_log_k[joint].sum(axis=(0, 1)) - margins
-        return information.round(_DECIMALS) + 0.0
+        information = -(k_log_k[own] + k_log_k[other]).sum(axis=0) + k_log_k[own.sum(axis=0)]
+        return np.asarray(information + sum(k_log_k[counts].sum(axis=0) for counts in joint))
 
-    return score_rows
-
-
-def _best_pairs(score_rows: _RowScores, n_nodes: int, count: int) -> tuple[Integers, Floats]:
-    """The best pairs and their scores, from blocks of rows, holding at most about 2 × count."""
-    keys, scores = [np.empty(0, dtype=np.int64)], [np.empty(0)]
-    n_held, floor = 0, -np.inf
-    step = max(1, _BLOCK_CELLS // n_nodes)
-    for start in range(0, n_nodes, step):
-        block = score_rows(slice(start, start + step))
-        rows, columns = np.nonzero(np.triu(block > floor, 1))
-        keys.append((start + rows) * n_nodes + start + columns)
-        scores.append(block[rows, columns])
-        n_held += len(rows)
-        if n_held >= 2 * count:
-            _keep_best(keys, scores, count)
-            n_held, floor = count, scores[0][-1]
-    _keep_best(keys, scores, count)
-    return pairs_from_keys(keys[0], n_nodes), scores[0]
-
-
-def _keep_best(keys: list[Integers], scores: list[Floats], count: int) -> None:
-    merged = np.concatenate(scores)
-    best = np.argsort(-merged, kind="stable")[:count]
-    keys[:], scores[:] = [np.concatenate(keys)[best]], [merged[best]]
+    def rounding(self, scores: Any) -> Any:
+        return 1e-12

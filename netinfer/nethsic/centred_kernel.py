@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from _netinfer.hsic.kernel import Kernel
+from netinfer.core.errors import option
 from netinfer.core.resources import require_memory
 from netinfer.core.types import Floats, Integers
 from netinfer.nethsic.criterion import centre, largest_size
@@ -61,6 +62,7 @@ class CentredKernel:
         parts: list[Any] = [self.dense] if self.thin is None else [self.dense, self.thin]
         return np.asarray(sum(np.square(vectors @ part).sum(axis=1) for part in parts))
 
+    @cached_property
     def signed_features(self) -> tuple[Floats, Floats]:
         """F and signs such that K = scale * F diag(signs) F'."""
         if self.is_low_rank:
@@ -99,8 +101,8 @@ def sum_kernels(
     sizes = [*map(largest_size, features), *(largest_size(gram) ** 0.5 for gram in grams)]
     if max(sizes, default=0) > _LARGEST_FEATURE:
         raise ValueError(
-            "The attributes are too large to multiply in floating point. Rescale them, or leave "
-            "standardize=True."
+            "The attributes are too large to multiply in floating point. Rescale them, or use "
+            f"{option('standardize', True)}."
         )
     exponent = int(np.frexp(max(sizes, default=1))[1])
     dense, thin = _split_by_density(n_nodes, features)

@@ -7,10 +7,10 @@ import numpy as np
 
 from _netinfer.hsic.candidates import Candidates
 from netinfer.core.degrees import degrees_per_node
-from netinfer.core.errors import InfeasibleError, list_some
+from netinfer.core.errors import InfeasibleError, list_some, option
 from netinfer.core.known import KnownRows, resolve_known
 from netinfer.core.pair_space import PairSpace
-from netinfer.core.pairs import NO_PAIRS, count_pairs, degrees_of
+from netinfer.core.pairs import NO_PAIRS, degrees_of
 from netinfer.core.types import Integers, Labels
 from netinfer.core.validation import check_count
 
@@ -24,15 +24,17 @@ class Constraints:
     max_degree: Integers
 
     @classmethod
-    def resolve(cls, y: object, max_degree: Any, labels: Labels) -> "Constraints":
-        constraints = cls(
-            resolve_known(y, PairSpace(labels)).listed(), _degree_limits(max_degree, labels)
-        )
-        if len(over := labels[constraints.room() < 0]):
+    def resolve(cls, y: object, max_degree: Any, space: PairSpace) -> "Constraints":
+        constraints = cls(resolve_known(y, space), _degree_limits(max_degree, space.labels))
+        if len(over := space.labels[constraints.room() < 0]):
             raise InfeasibleError(
-                f"The known edges already exceed max_degree at {list_some(over)}.", over
+                f"The known edges already exceed {option('max_degree')} at {list_some(over)}.", over
             )
         return constraints
+
+    def take(self, rows: Integers) -> "Constraints":
+        """The same constraints, with the nodes numbered as listed."""
+        return Constraints(self.known.take(rows), self.max_degree[rows])
 
     @property
     def n_nodes(self) -> int:
@@ -48,7 +50,7 @@ class Constraints:
 
     @property
     def n_unknown_pairs(self) -> int:
-        return count_pairs(self.n_nodes) - len(self.forced) - self.known.n_non_edges
+        return self.known.space.n_pairs - len(self.forced) - self.known.n_non_edges
 
     @property
     def most_free_edges(self) -> int:
@@ -61,8 +63,11 @@ class Constraints:
 
     def candidates(self, free: Integers = NO_PAIRS) -> Candidates:
         """The pairs that can join the forced edges and `free`."""
-        closed = np.ascontiguousarray(np.vstack([self.forced, self.known.non_edges, free]))
-        return Candidates(closed, self.known.surveyed, self.room(free))
+        known = self.known
+        closed = np.ascontiguousarray(np.vstack([self.forced, known.non_edges, free]))
+        # A node whose pairs are all known, as a respondent's are, has no room either.
+        room = self.room(free) - np.maximum(self.max_degree - known.degree_range()[1], 0)
+        return Candidates(closed, known.surveyed, room, known.space.groups)
 
     def without_degree_limits(self) -> "Constraints":
         return Constraints(self.known, np.full(self.n_nodes, self.n_nodes - 1))

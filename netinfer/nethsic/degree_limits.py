@@ -3,27 +3,12 @@
 import numpy as np
 from scipy import sparse
 
+from netinfer.core.errors import option
 from netinfer.core.pairs import are_among, unique_pairs
 from netinfer.core.resources import require_memory
 from netinfer.core.types import Integers
-from netinfer.matching import match_points, max_weight_b_matching
+from netinfer.matching import max_weight_b_matching
 from netinfer.nethsic.constraints import Constraints
-from netinfer.nethsic.scorers import Objective
-
-
-def best_filling(objective: Objective, constraints: Constraints) -> Integers:
-    """The free edges that fill every degree at the best trace, for a local kernel."""
-    kernel, degrees, known = objective.kernel, constraints.max_degree, constraints.known
-    seeks_near = objective.node_kernel.name == "random_walk"
-    if seeks_near and kernel.is_low_rank:
-        edges = match_points(kernel.dense, degrees, known=known).edges
-    else:
-        gram = kernel.to_array()
-        distances = np.add.outer(gram.diagonal(), gram.diagonal()) - (gram + gram.T)
-        edges = max_weight_b_matching(
-            -distances if seeks_near else distances, degrees, known=known
-        ).edges
-    return edges.compress(known.status(edges) != 1, axis=0)
 
 
 def within_limits(ranking: Integers, constraints: Constraints, n_free: int) -> Integers:
@@ -59,12 +44,14 @@ def _most_edges(free: Integers, constraints: Constraints, nodes: Integers) -> In
     n_nodes = constraints.n_nodes
     require_memory(
         200 * len(nodes) * n_nodes,
-        "Fitting this many edges under max_degree",
+        f"Fitting this many edges under {option('max_degree')}",
         "Ask for slightly fewer edges.",
     )
     touching = np.column_stack([np.repeat(nodes, n_nodes), np.tile(np.arange(n_nodes), len(nodes))])
     pairs = unique_pairs(np.vstack([free, touching]), n_nodes)
-    pairs = pairs[(pairs[:, 0] != pairs[:, 1]) & np.isnan(constraints.known.status(pairs))]
+    pairs = pairs[
+        constraints.known.space.allows(*pairs.T) & np.isnan(constraints.known.status(pairs))
+    ]
     # One more edge outweighs keeping all of the old ones.
     weights = len(free) + 1 + are_among(pairs, free, n_nodes)
     graph = sparse.csr_array((weights, tuple(pairs.T)), shape=(n_nodes, n_nodes))

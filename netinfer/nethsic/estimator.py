@@ -7,11 +7,12 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from netinfer.core.errors import InfeasibleError
+from netinfer.core.errors import InfeasibleError, option
 from netinfer.core.network import Network
+from netinfer.core.pair_space import PairSpace, split_groups
 from netinfer.core.pairs import NO_PAIRS, count_pairs, usual_edge_count
 from netinfer.core.resources import thread_count
-from netinfer.core.types import Seed, Table
+from netinfer.core.types import Integers, Seed, Table
 from netinfer.core.validation import (
     check_choice,
     check_count,
@@ -24,13 +25,14 @@ from netinfer.nethsic.constraints import Constraints
 from netinfer.nethsic.cost import check_time
 from netinfer.nethsic.inference import Inference
 from netinfer.nethsic.kernel_table import AttributeKernel, KernelTable
-from netinfer.nethsic.node_kernels import NodeKernel, NodeKernelChoice
-from netinfer.nethsic.scorers import check_size
+from netinfer.nethsic.node_kernels import NodeKernelChoice, resolve_node_kernel
+from netinfer.nethsic.roles import ColumnRoles, Roles, describe_roles
 from netinfer.nethsic.search import SEARCHES
 from netinfer.nethsic.significance import DependenceResult, held_out_test
 from netinfer.tables import ColumnTypes, record_feature_names
 
 _MOST_SIGNIFICANT_EDGES_PER_NODE = 10
+_SIZED = ("auto", "degree")
 
 
 class NetHSIC(BaseEstimator):
@@ -38,8 +40,9 @@ class NetHSIC(BaseEstimator):
 
     It maximises the HSIC between a kernel on the attributes and a kernel on the graph, as in
     Lippert, Stegle, Ghahramani and Borgwardt, "A kernel method for unsupervised structured network
-    inference" (AISTATS 2009). Gains are exact. Those within rounding of the best are tied, and the
-    pair with the lowest row numbers wins.
+    inference" (AISTATS 2009). Gains are exact. Those within rounding of the best are tied: the
+    nearer pair wins, then one whose ends have fewer edges. The order of a labelled table's rows
+    never matters.
 
     Parameters
     ----------
@@ -48,9 +51,14 @@ class NetHSIC(BaseEstimator):
         "significance" takes the number at which held-out columns depend most on the graph, or none
         if that is not significant. None is 2n, or half of all pairs if that is less.
     node_kernel : str or callable
-        "laplacian", "random_walk", "common_neighbors", "degree", "degree_delta", "closeness",
-        "betweenness", "shortest_path", "p_step", "regularized_laplacian", "diffusion",
-        "inverse_cosine", or a function from a dense adjacency matrix to a symmetric matrix.
+        "auto" links nodes that are alike and large or, in a wide table, whose profiles depend on
+        each other. The others are "laplacian", "random_walk", "common_neighbors", "degree",
+        "degree_delta", "closeness", "betweenness", "shortest_path", "p_step",
+        "regularized_laplacian", "diffusion", "inverse_cosine", or a function from a dense
+        adjacency matrix to a symmetric matrix.
+    column_roles : str or mapping, optional
+        For "auto": "likeness", "contrast", "size" or "profile", for all columns or for some, in
+        place of what was assumed of them.
     attribute_kernel : str, callable or mapping
         A scikit-learn kernel's name, "delta" (equal or not), "spectrum" (for sequences), "words"
         (for text or tags), "precomputed" (`X` is the kernel), or a function of the table, of two
@@ -63,10 +71,11 @@ class NetHSIC(BaseEstimator):
     standardize : bool
         Turn numeric columns into z-scores. Categories are one-hot, and never scaled.
     hubs : {"auto", "high", "low"}
-        For the degree kernel: whether nodes with high or with low values become the hubs. "auto"
-        follows the known edges if there are any, and else the objective.
+        For "auto" and "degree": whether nodes with high or with low values become the hubs. By
+        default the large do or, under "degree", those that the known edges or the objective favour.
     max_degree : int, sequence of int, or Series or mapping by label, optional
-        If `n_edges` fills every degree, "laplacian" and "random_walk" give the exact optimum.
+        If `n_edges` fills every degree, "auto", "laplacian" and "random_walk" give the exact
+        optimum.
     node_kernel_params, attribute_kernel_params : mapping, optional
         `a` and `p` for "p_step"; `sigma` for "regularized_laplacian" and "diffusion"; `k` for
         "spectrum"; `normalize` for it and "words"; scikit-learn's for its kernels. With a mapping
@@ -95,6 +104,8 @@ class NetHSIC(BaseEstimator):
     hubs_ : dict
         For each attribute, whether its "high" or its "low" values got the high degrees, or
         "neither". A category has an entry per level.
+    roles_ : dict
+        Under "auto", the role of each column that was used.
     significance_ : DependenceResult or None
         The test behind `n_edges="significance"`.
     columns_ : sequence of Column
@@ -111,7 +122,8 @@ class NetHSIC(BaseEstimator):
         self,
         n_edges: int | str | None = None,
         *,
-        node_kernel: NodeKernelChoice = "degree",
+        node_kernel: NodeKernelChoice = "auto",
+        column_roles: ColumnRoles = None,
         attribute_kernel: AttributeKernel = "linear",
         search: str = "forward",
         standardize: bool = True,
@@ -128,6 +140,7 @@ class NetHSIC(BaseEstimator):
     ) -> None:
         self.n_edges = n_edges
         self.node_kernel = node_kernel
+        self.column_roles = column_roles
         self.attribute_kernel = attribute_kernel
         self.search = search
         self.standardize = standardize
@@ -142,17 +155,19 @@ class NetHSIC(BaseEstimator):
         self.progress = progress
         self.random_state = random_state
 
-    def fit(self, X: Table, y: Any = None) -> Self:
+    def fit(self, X: Table, y: Any = None, *, groups: Any = None) -> Self:
         """Infer the network.
 
         Parameters
         ----------
         X : array, sparse matrix or data frame
             One row per node. A frame's index gives the labels, and its cells may be blank.
-        y : KnownPairs, or an (n, n) array of 1, 0 and NaN, optional
-            Edges to keep and pairs to avoid.
+        y : KnownPairs, or a network in any form, optional
+            Edges to keep and pairs to avoid. In a matrix, NaN leaves a pair open.
+        groups : one value per node, or the name of a column, optional
+            Allow only the pairs within a group.
         """
-        inference = prepare_inference(self, X, y)
+        inference = prepare_inference(self, X, y, groups)
         table, forced = inference.table, inference.constraints.forced
         n_free = count_free_edges(self.n_edges, inference)
         check_time(inference, n_free)
@@ -164,25 +179,25 @@ class NetHSIC(BaseEstimator):
         free = inference.free_edges(search, n_free) if n_free else NO_PAIRS
         if len(free) < n_free and not isinstance(self.n_edges, str | None):
             raise InfeasibleError(
-                f"n_edges is {self.n_edges:,}, but at most {len(forced) + len(free):,} edges fit "
-                "under max_degree.",
+                f"{option('n_edges')} is {self.n_edges:,}, but at most {len(forced) + len(free):,} "
+                f"edges fit under {option('max_degree')}.",
                 table.labels[inference.constraints.room(free) > 0],
             )
         empty_trace, gains = search.trace_path(free)
-        unit = search.objective.kernel.scale / (len(table.labels) - 1) ** 2
+        unit = search.scale / (len(table.labels) - 1) ** 2
 
-        self.network_ = Network(np.vstack([forced, free]), gains * unit + 0.0, table.labels)
+        edges, labels = np.vstack([forced, free]), table.labels[np.argsort(table.order)]
+        self.network_ = Network(table.order[edges], gains * unit + 0.0, labels)
         self.hsic_path_ = (empty_trace + np.cumsum(gains)) * unit
         self.hsic_ = float(self.hsic_path_[-1] if len(gains) else empty_trace * unit)
         self.significance_ = significance
-        self._n_twins = len(table.labels) - 1 - int(search.objective.kernel.twins.max())
-        self._record_table(table, X)
+        self._record_table(inference, edges, X)
         return self
 
     def summary(self) -> list[str]:
         """What was inferred, in a few sentences."""
         check_is_fitted(self)
-        lines = []
+        lines = describe_roles(self.roles_, self.hubs) if self._is_auto else []
         if (test := self.significance_) is not None:
             lines.append(
                 f"Held-out columns depend most on a network of {test.n_edges:,} edges "
@@ -193,13 +208,8 @@ class NetHSIC(BaseEstimator):
             )
         if len(self.network_.edges):
             lines.append(hubs.describe_hubs(self.network_))
-            if self.node_kernel in hubs.KERNELS_WITH_TWO_BRANCHES:
+            if self._has_two_branches:
                 lines += hubs.describe_ends(self.hubs_, self._degree_correlations)
-            if self._n_twins:
-                lines.append(
-                    f"Nodes with the same attributes as an earlier one: {self._n_twins:,}. Their "
-                    "edges tie, and the earlier row wins."
-                )
         return lines
 
     def __sklearn_tags__(self) -> Any:
@@ -216,8 +226,11 @@ class NetHSIC(BaseEstimator):
         test = held_out_test(inference, n_forced + most, n_permutations, along_path=True)
         return test, max(test.n_edges - n_forced, 0) if test.pvalue <= alpha else 0
 
-    def _record_table(self, table: KernelTable, X: Table) -> None:
-        degrees = hubs.early_degrees(self.network_.edges, len(table.labels))
+    def _record_table(self, inference: Inference, edges: Integers, X: Table) -> None:
+        table, self._is_auto = inference.table, inference.roles is not None
+        self.roles_ = inference.roles.by_name() if inference.roles else {}
+        self._has_two_branches = inference.node_kernel.has_two_branches
+        degrees = hubs.early_degrees(edges, len(table.labels))
         self._degree_correlations = hubs.correlate_with_degree(table.values, degrees)
         self.hubs_ = hubs.name_ends(table.feature_names, self._degree_correlations)
         self.columns_ = table.columns
@@ -225,19 +238,14 @@ class NetHSIC(BaseEstimator):
         record_feature_names(self, X)
 
 
-def prepare_inference(model: NetHSIC, X: Table, y: Any) -> Inference:
+def prepare_inference(model: NetHSIC, X: Table, y: Any, groups: Any) -> Inference:
     """Check a model's parameters and read its input, leaving the model as it is."""
-    node_kernel = NodeKernel.resolve(model.node_kernel, model.node_kernel_params)
     search = check_choice("search", model.search, SEARCHES)
     accepted = ("n_steps", "n_restarts") if search == "anneal" else ()
     search_params = check_parameters("search_params", model.search_params, accepted)
-    if check_choice("hubs", model.hubs, hubs.HUBS) != "auto" and node_kernel.name != "degree":
-        raise ValueError(
-            f"hubs={model.hubs!r} applies to the degree kernel only: under {node_kernel.name}, an "
-            "attribute does not set a node's degree."
-        )
     if not isinstance(model.standardize, bool | np.bool_):
         raise TypeError(f"standardize must be True or False, not {model.standardize!r}.")
+    X, groups = split_groups(X, groups)
     table = KernelTable(
         X,
         model.attribute_kernel,
@@ -245,10 +253,21 @@ def prepare_inference(model: NetHSIC, X: Table, y: Any) -> Inference:
         bool(model.standardize),
         model.column_types,
     )
+    node_kernel = resolve_node_kernel(model.node_kernel, model.node_kernel_params, table.order)
+    is_auto = node_kernel.name == "auto"
+    if check_choice("hubs", model.hubs, hubs.HUBS) != "auto" and node_kernel.name not in _SIZED:
+        raise ValueError(
+            f"{option('hubs', model.hubs)} applies to the auto and degree kernels only: under "
+            f"{node_kernel.name}, an attribute does not set a node's degree."
+        )
+    if model.column_roles and not is_auto:
+        raise ValueError(f"{option('column_roles')} applies to the auto kernel only.")
+    space = PairSpace(table.labels[np.argsort(table.order)]).within(groups)
     return Inference(
         table=table,
         node_kernel=node_kernel,
-        constraints=Constraints.resolve(y, model.max_degree, table.labels),
+        roles=Roles(table, model.column_roles, model.hubs) if is_auto else None,
+        constraints=Constraints.resolve(y, model.max_degree, space).take(table.order),
         search=search,
         search_params={
             name: check_count(name, value, minimum=1) for name, value in search_params.items()
@@ -266,7 +285,7 @@ def count_free_edges(n_edges: object, inference: Inference) -> int:
     constraints = inference.constraints
     n_nodes, n_forced = constraints.n_nodes, len(constraints.forced)
     most = constraints.most_free_edges
-    check_size(inference.node_kernel, n_nodes, inference.search)
+    inference.node_kernel.check_size(n_nodes, inference.search)
     if n_edges is None or isinstance(n_edges, str):
         if (
             n_edges is not None
@@ -278,17 +297,18 @@ def count_free_edges(n_edges: object, inference: Inference) -> int:
         return min(max(wanted - n_forced, 0), most)
 
     wanted = check_count("n_edges", n_edges, minimum=1)
+    asked = f"{option('n_edges')} is {wanted:,}"
     if wanted > count_pairs(n_nodes):
         raise ValueError(
-            f"Too many edges: n_edges is {wanted:,}, but {n_nodes:,} nodes have only "
+            f"Too many edges: {asked}, but {n_nodes:,} nodes have only "
             f"{count_pairs(n_nodes):,} pairs."
         )
     if wanted < n_forced:
-        raise ValueError(f"n_edges is {wanted:,}, but it includes the {n_forced:,} known edges.")
+        raise ValueError(f"{asked}, but it includes the {n_forced:,} known edges.")
     if wanted > n_forced + most:
-        cause = "the known non-edges" if most == constraints.n_unknown_pairs else "max_degree"
+        cause = "the known non-edges" if constraints.known.n_non_edges else "these groups"
+        cause = cause if most == constraints.n_unknown_pairs else option("max_degree")
         raise InfeasibleError(
-            f"Too many edges: n_edges is {wanted:,}, but with {cause} at most "
-            f"{n_forced + most:,} fit."
+            f"Too many edges: {asked}, but with {cause} at most {n_forced + most:,} fit."
         )
     return wanted - n_forced

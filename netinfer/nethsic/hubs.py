@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from netinfer.core.errors import list_some
+from netinfer.core.errors import list_some, option
 from netinfer.core.known import KnownRows
 from netinfer.core.network import Network
 from netinfer.core.pairs import count_pairs, degrees_of, usual_edge_count
@@ -18,14 +18,6 @@ from netinfer.nethsic.centred_kernel import CentredKernel
 from netinfer.nethsic.criterion import largest_size
 
 HUBS = ("auto", "high", "low")
-#: Their objectives are squares, or sums of squares, so either end of an attribute may win.
-KERNELS_WITH_TWO_BRANCHES = (
-    "degree",
-    "common_neighbors",
-    "closeness",
-    "betweenness",
-    "shortest_path",
-)
 _SHOWN = 5
 _NEGLIGIBLE = 1e-9
 
@@ -36,7 +28,7 @@ def asked_direction(hubs: str, totals: Floats) -> Floats:
     direction -= direction.mean()
     if not direction.any():
         raise ValueError(
-            f"hubs={hubs!r} needs columns of numbers, whose total differs between the nodes."
+            f"{option('hubs', hubs)} needs columns of numbers, whose total differs between nodes."
         )
     return direction if hubs == "high" else -direction
 
@@ -54,7 +46,7 @@ def known_direction(kernel: CentredKernel, known: KnownRows) -> Floats:
 
 
 def head_start(kernel: CentredKernel, direction: Floats) -> Floats:
-    """A pull on each node that no single edge can outweigh, which settles the square's branch."""
+    """A bonus for the nodes that should be hubs, larger than the gain of any first edge."""
     return 2 * kernel.compile().magnitude / largest_size(direction) * direction
 
 
@@ -91,14 +83,16 @@ def name_ends(names: Sequence[Hashable], correlations: Floats) -> dict[Hashable,
 
 
 def describe_hubs(network: Network) -> str:
-    """The nodes of highest degree."""
-    degrees = early_degrees(network.edges, len(network.nodes))
-    if not degrees.any():
-        return "No hubs: every node has the same degree."
-    top = np.argsort(-degrees, kind="stable")[:_SHOWN]
-    n_leading = len(leading_edges(network.edges, len(network.nodes)))
-    scope = f" of the best {n_leading:,} edges" if n_leading < len(network.edges) else ""
-    return f"Hubs{scope}: {list_some(network.nodes[top[degrees[top] > 0]])}."
+    """The nodes of highest degree, if they stand out."""
+    leading = leading_edges(network.edges, len(network.nodes))
+    degrees = degrees_of(leading, len(network.nodes))
+    scope = f" of the best {len(leading):,} edges" if len(leading) < len(network.edges) else ""
+    order = network.space.label_order()
+    top = order[np.argsort(-degrees[order], kind="stable")[:_SHOWN]]
+    top = top[degrees[top] >= max(1.5 * degrees.mean(), degrees.mean() + 1.5)]
+    if not len(top):
+        return f"No hubs{scope}: the degrees run from {degrees.min():,} to {degrees.max():,}."
+    return f"Hubs{scope}: {list_some(network.nodes[top])}."
 
 
 def describe_ends(ends: dict[Hashable, str], correlations: Floats) -> list[str]:

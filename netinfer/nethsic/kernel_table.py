@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Mapping
 from copy import copy
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self, TypeAlias, cast
 
 import numpy as np
@@ -10,15 +11,15 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from netinfer.core.errors import list_some, quote
-from netinfer.core.labels import as_labels
+from netinfer.core.errors import list_some, option, quote
+from netinfer.core.labels import are_row_numbers, in_label_order, labels_of
 from netinfer.core.types import Booleans, Floats, Integers, Labels, Table
 from netinfer.core.validation import check_choice, check_parameters
 from netinfer.nethsic import attribute_kernels
 from netinfer.nethsic.attribute_kernels import TEXT_KERNELS
 from netinfer.nethsic.centred_kernel import CentredKernel, sum_kernels
 from netinfer.nethsic.criterion import check_kernel_matrix
-from netinfer.tables import ColumnTypes, NoAttributesError, encode_table
+from netinfer.tables import Attributes, ColumnTypes, NoAttributesError, encode_table
 from netinfer.tables.columns import Columns, find_columns, requested_kinds
 from netinfer.tables.survey import as_table, column_names
 
@@ -37,6 +38,8 @@ class KernelTable:
     """Reads `X` once, and builds the summed kernel on all of its columns or on some."""
 
     labels: Labels
+    #: Each node's row in `X`. Nodes are in the order that their labels give, not the table's.
+    order: Integers
     columns: Columns
     #: The numbers that the kernels see, and a name for each of their columns.
     values: Any
@@ -52,6 +55,8 @@ class KernelTable:
     ) -> None:
         self._precomputed: NDArray[Any] | None = None
         self._texts: dict[int, pd.Series[Any]] = {}
+        self._terms: list[_Term] = []
+        self.standardize = standardize
         if isinstance(kernel, str) and kernel == "precomputed":
             check_parameters("attribute_kernel_params", parameters, ())
             self._read_precomputed(X)
@@ -60,7 +65,8 @@ class KernelTable:
             X = pd.Series(X, name=getattr(X, "name", None))
         table = as_table(X)
         self._terms = _list_terms(kernel, parameters, column_names(table))
-        self._read_table(table, standardize, column_types)
+        self._table, self.order = in_label_order(table)
+        self._read_table(self._table, standardize, column_types)
 
     @property
     def used_columns(self) -> Integers:
@@ -74,13 +80,26 @@ class KernelTable:
             return int(self.values.shape[1] + np.count_nonzero(self._blank_variance.sum(axis=1)))
         return len(self.labels)
 
-    def kernel(self, columns: Integers | None = None) -> CentredKernel:
-        """The centred sum of the kernels, on the given columns or on all."""
+    @property
+    def is_linear(self) -> Booleans:
+        """Which columns have no kernel of their own."""
+        is_linear = self.mark(None)
+        for term in self._terms:
+            is_linear[term.columns] &= term.kernel in ("linear", "delta")
+        return is_linear
+
+    def kernel(
+        self, columns: Integers | None = None, weights: Floats | None = None
+    ) -> CentredKernel:
+        """The centred sum of the kernels, on the given columns or on all.
+
+        `weights` multiply the squared distances in each column that has a linear kernel.
+        """
         if self._precomputed is not None:
             return sum_kernels(len(self.labels), [], [self._precomputed])
         features, grams = [], []
         for term in self._terms:
-            chosen = self._mark(columns) & self._mark(term.columns)
+            chosen = self.mark(columns) & self.mark(term.columns)
             if term.kernel in TEXT_KERNELS:
                 for at in np.flatnonzero(chosen).tolist():
                     features += attribute_kernels.text_features(
@@ -89,32 +108,58 @@ class KernelTable:
             elif chosen.any():
                 values, variances = self._values_of(chosen), self._blank_variance @ chosen
                 if term.kernel in ("linear", "delta"):
+                    if weights is not None:
+                        widths = np.diff(self.columns.bounds)[chosen]
+                        values = values * np.repeat(np.sqrt(weights[chosen]), widths)
+                        variances = self._blank_variance @ np.asarray(chosen * weights, np.float64)
                     features.append(values)
                     if variances.any():
                         features.append(attribute_kernels.own_dimensions(variances))
                 else:
-                    grams.append(
-                        attribute_kernels.kernel_matrix(
-                            term.kernel, values, variances, term.parameters
-                        )
-                    )
+                    grams.append(self._gram(term, values, variances))
         return sum_kernels(len(self.labels), features, grams)
 
     def sum_of_numbers(self, columns: Integers | None = None) -> Floats:
         """Each node's total over the columns of numbers and dates."""
         is_numeric = (self.columns.kinds == "number") | (self.columns.kinds == "date")
-        totals = self._values_of(self._mark(columns) & is_numeric).sum(axis=1)
+        totals = self._values_of(self.mark(columns) & is_numeric).sum(axis=1)
         return np.asarray(totals, dtype=np.float64)
+
+    def given_numbers(self, chosen: Booleans) -> tuple[Any, Booleans | None, Floats]:
+        """Unscaled columns of numbers, their filled cells unless all are, and what blanks hide."""
+        given = self._given
+        blanks = given.blank_variance[:, chosen]
+        values = given.values[:, cast(Columns, given.columns).bounds[:-1][chosen]]
+        return values, blanks.toarray() == 0 if blanks.nnz else None, blanks.sum(axis=1)
+
+    @cached_property
+    def _given(self) -> Attributes:
+        is_numeric = np.isin(self.columns.kinds, ["number", "date"])
+        kinds = np.where(is_numeric, self.columns.kinds, "ignored")
+        types = dict(zip(self.columns.names, kinds, strict=True))
+        return encode_table(self._table, standardize=False, column_types=types)
+
+    def _gram(self, term: _Term, values: Any, variances: Floats) -> NDArray[Any]:
+        if not callable(term.kernel):
+            return attribute_kernels.kernel_matrix(term.kernel, values, variances, term.parameters)
+        given = np.argsort(self.order)  # The function may rely on the rows being as in `X`.
+        gram = attribute_kernels.kernel_matrix(
+            term.kernel, values[given], variances[given], term.parameters
+        )
+        return gram[self.order][:, self.order]
 
     def reordered(self, rows: Integers) -> Self:
         """The same columns, with the nodes listed in this order. Not for a precomputed kernel."""
         table = copy(self)
         table.labels, table.values = self.labels[rows], self.values[rows]
-        table._blank_variance = self._blank_variance[rows]
+        table.order, table._blank_variance = self.order[rows], self._blank_variance[rows]
+        table._table = self._table.iloc[rows] if hasattr(self._table, "iloc") else self._table[rows]
+        vars(table).pop("_given", None)
         table._texts = {at: texts.iloc[rows] for at, texts in self._texts.items()}
         return table
 
-    def _mark(self, columns: Integers | None) -> Booleans:
+    def mark(self, columns: Integers | None) -> Booleans:
+        """Which of the given columns, or of all, were not left out."""
         marks = np.zeros(len(self.columns), dtype=bool)
         marks[slice(None) if columns is None else columns] = True
         return np.asarray(marks & (self.columns.kinds != "ignored"))
@@ -126,11 +171,14 @@ class KernelTable:
     def _read_precomputed(self, X: Table) -> None:
         if isinstance(X, pd.DataFrame) and X.columns.is_unique and set(X.columns) == set(X.index):
             X = X.reindex(columns=X.index)
-        self._precomputed = check_kernel_matrix(X, "The precomputed kernel")
+        matrix = check_kernel_matrix(X, "The precomputed kernel")
+        X, self.order = in_label_order(X)
+        is_moved = not are_row_numbers(self.order)
+        self._precomputed = matrix[self.order][:, self.order] if is_moved else matrix
         self._read_nothing(X, pd.Index([]))
 
     def _read_nothing(self, table: Any, names: "pd.Index") -> None:
-        self.labels = as_labels(table.index if isinstance(table, pd.DataFrame) else len(table))
+        self.labels = labels_of(table)
         self.values, self.feature_names = np.empty((len(self.labels), 0)), []
         self._blank_variance = sparse.csr_array((len(self.labels), len(names)))
         kinds = np.full(len(names), "ignored", dtype=object)
@@ -175,7 +223,7 @@ class KernelTable:
                 kinds[texts], notes[texts] = "text", f"{term.kernel} kernel"
         self.columns = replace(self.columns, kinds=kinds, notes=notes)
         for term in self._terms:
-            if term.kernel != "linear" and not self._mark(term.columns).any():
+            if term.kernel != "linear" and not self.mark(term.columns).any():
                 column = self.columns[int(term.columns[0])]
                 if column.note not in ("constant", "empty", "as asked"):
                     raise ValueError(
@@ -219,8 +267,8 @@ def _list_terms(
         )
     if unused:
         raise ValueError(
-            f"attribute_kernel_params holds {list_some(unused)}, which no column's kernel takes. "
-            "Key a callable's parameters by its column."
+            f"{option('attribute_kernel_params')} holds {list_some(unused)}, which no column's "
+            "kernel takes. Key a callable's parameters by its column."
         )
     return terms
 

@@ -1,7 +1,7 @@
 """The four searches. Each returns the free edges, best first."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,15 +13,13 @@ from _netinfer.hsic.finder import Finder
 from _netinfer.hsic.greedy import make_best_moves, rank_pairs
 from _netinfer.hsic.scorer import Scorer
 from _netinfer.hsic.swap import swap_edges
-from _netinfer.hsic.top_pairs import select_top_pairs
-from netinfer.core.errors import InfeasibleError
 from netinfer.core.pairs import NO_PAIRS, unique_pairs
 from netinfer.core.progress import progress_bar
 from netinfer.core.resources import require_memory, worker_count
 from netinfer.core.types import Floats, Integers
 from netinfer.nethsic.constraints import Constraints
-from netinfer.nethsic.degree_limits import best_filling, make_room, within_limits
-from netinfer.nethsic.scorers import ADD, REMOVE, Objective
+from netinfer.nethsic.degree_limits import make_room, within_limits
+from netinfer.nethsic.objective import ADD, REMOVE, Objective
 
 SEARCHES = ("forward", "backward", "swap", "anneal")
 _BYTES_PER_EDGE = 160
@@ -38,17 +36,16 @@ class Search:
     constraints: Constraints
     progress: bool = False
 
+    @property
+    def scale(self) -> float:
+        """What one unit of `trace_path` is worth."""
+        return self.objective.kernel.scale
+
     def forward(self, n_free: int) -> Integers:
         """Add the best edge, again and again."""
-        objective, constraints = self.objective, self.constraints
         _require_room_for(n_free)
-        fills_all = constraints.limits_degrees and n_free == constraints.room().sum() // 2 > 0
-        if objective.is_local and fills_all:
-            with suppress(InfeasibleError):
-                return self.rank(best_filling(objective, constraints))
         with self._monitor("Adding edges", n_free, "edge") as monitor:
-            select = select_top_pairs if self._is_plain_sort() else make_best_moves
-            free = select(self._finder(self._scorer(monitor), ADD), n_free)
+            free = make_best_moves(self._finder(self._scorer(monitor), ADD), n_free)
         return self._complete(free, n_free)
 
     def backward(self, n_free: int) -> Integers:
@@ -56,29 +53,27 @@ class Search:
         n_pairs = self.constraints.n_unknown_pairs
         _require_room_for(n_pairs)
         unlimited = replace(self, constraints=self.constraints.without_degree_limits())
-        pairs = np.column_stack(np.triu_indices(self.constraints.n_nodes, 1))
+        pairs = self.constraints.known.space.pairs()
         with self._monitor("Removing edges", n_pairs, "edge") as monitor:
             scorer = self._scorer(monitor, pairs[np.isnan(self.constraints.known.status(pairs))])
             ranking = make_best_moves(unlimited._finder(scorer, REMOVE), n_pairs)[::-1]
         if not self.constraints.limits_degrees:
             return ranking[:n_free]
-        if self.objective.is_local:
-            return self.forward(n_free)
         return self._complete(within_limits(ranking, self.constraints, n_free), n_free)
 
     def swap(self, free: Integers) -> Integers:
         """Exchange edges, one at a time, until that cannot improve the objective."""
-        if self._is_plain_sort() or len(free) == self.constraints.n_unknown_pairs:
+        if len(free) == self.constraints.n_unknown_pairs:
             return free
         swapped = self._exchange(free)
         return free if np.array_equal(swapped, free) else self.rank(swapped)
 
     def anneal(self, free: Integers, n_steps: int, seeds: Integers, n_jobs: int | None) -> Integers:
         """The best of `free` and of one annealing run from it per seed, all polished by `swap`."""
-        if self._is_plain_sort() or len(free) == self.constraints.n_unknown_pairs:
+        if len(free) == self.constraints.n_unknown_pairs:
             return free
         is_long = n_steps * self.constraints.n_nodes > 1e8 or (
-            not self.objective.is_incremental and self.constraints.n_nodes > 30
+            self.objective.node_kernel.scorer is None and self.constraints.n_nodes > 30
         )
         runs = Parallel(n_jobs=worker_count(n_jobs, is_long))(
             delayed(self._anneal_once)(free, n_steps, int(seed)) for seed in seeds
@@ -93,11 +88,10 @@ class Search:
     def rank(self, free: Integers) -> Integers:
         """Put given edges in the order in which forward selection among them would add them."""
         pairs = unique_pairs(free, self.constraints.n_nodes)
+        if self.objective.node_kernel.is_local:  # `LocalSearch` has only to sort them.
+            return pairs
         with self._monitor("Ranking edges", len(pairs), "edge") as monitor:
-            scorer = self._scorer(monitor)
-            if self.objective.is_local:
-                return pairs[np.argsort(-scorer.play(pairs), kind="stable")]
-            return rank_pairs(scorer, pairs)
+            return rank_pairs(self._scorer(monitor), pairs)
 
     def trace_path(self, free: Integers) -> tuple[float, Floats]:
         """tr(K L) for no edges, and the gain of each forced edge and then each free one."""
@@ -120,10 +114,6 @@ class Search:
     def _complete(self, free: Integers, n_free: int) -> Integers:
         return free if len(free) == n_free else make_room(free, self.constraints, n_free)
 
-    def _is_plain_sort(self) -> bool:
-        """Whether the best edges are simply the top pairs, which nothing can improve on."""
-        return self.objective.is_local and not self.constraints.limits_degrees
-
     def _value(self, free: Integers) -> float:
         return self._scorer(Monitor(), free).value()
 
@@ -135,7 +125,7 @@ class Search:
 
     def _finder(self, scorer: Scorer, direction: int, taken: Integers = NO_PAIRS) -> Finder:
         candidates, known = self.constraints.candidates(taken), self.constraints.known
-        return self.objective.finder(scorer, candidates, direction, known.surveyed)
+        return self.objective.finder(scorer, candidates, direction, known)
 
     @contextmanager
     def _monitor(self, description: str, total: int | None, unit: str) -> Iterator[Monitor]:

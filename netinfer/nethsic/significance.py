@@ -6,24 +6,36 @@ the graph is fitted to half of the columns, and the other half is permuted again
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from joblib import Parallel, delayed
 
+from netinfer.core.known import KnownRows
 from netinfer.core.pairs import adjacency_of
 from netinfer.core.progress import progress_bar
-from netinfer.core.resources import require_memory, worker_count
+from netinfer.core.resources import require_memory, row_blocks, worker_count
 from netinfer.core.types import Floats, Integers
+from netinfer.decoding.scores import PairScores
 from netinfer.nethsic.centred_kernel import CentredKernel
 from netinfer.nethsic.constraints import Constraints
 from netinfer.nethsic.inference import Inference
-from netinfer.nethsic.node_kernels import CENTRALITIES, NodeKernel
+from netinfer.nethsic.local_search import LocalSearch
+from netinfer.nethsic.node_kernels import NodeKernel
 
 _MOST_SIZES = 24
 _PERMUTATIONS_PER_JOB = 125
 _CELLS_PER_JOB = 2**20
 _CELLS_PER_BATCH = 2**21
+
+
+class _Form(NamedTuple):
+    """`traces(attributes, graphs, orders)` takes about `work` operations for each order."""
+
+    traces: Callable[[Any, Any, Integers], Floats]
+    attributes: Any
+    graphs: Any
+    work: float
 
 
 @dataclass(frozen=True)
@@ -65,91 +77,101 @@ def held_out_test(
     Known pairs are set aside, or their own dependence would pass for that of the inferred edges.
     """
     fitting, held_out = split_columns(inference)
-    # Ties go to the first rows, which would leak a held-out column that the table is sorted by.
+    # Ties follow row numbers, which would leak a held-out column that an array is sorted by.
     rows = inference.random.permutation(inference.constraints.n_nodes)
-    table = inference.table.reordered(rows)
-    constraints = Constraints.resolve(None, inference.constraints.max_degree[rows], table.labels)
+    table, given = inference.table.reordered(rows), inference.constraints
+    constraints = Constraints(KnownRows.of(given.known.space), given.max_degree).take(rows)
     inference = replace(inference, table=table, constraints=constraints)
     if along_path and inference.search != "backward":
         inference = replace(inference, search="forward")
-    if not table.sum_of_numbers(fitting).any():
+    if inference.roles is None and not table.sum_of_numbers(fitting).any():
         inference = replace(inference, hubs="auto")
     edges = inference.free_edges(inference.search_on(fitting), n_edges, fitting)
     sizes = [len(edges)]
     if along_path and len(edges):
         sizes = sorted(set(np.geomspace(1, len(edges), _MOST_SIZES).round().astype(int).tolist()))
     graphs = [edges[:size] for size in sizes]
-    return permutation_test(inference, table.kernel(held_out), graphs, n_permutations)
+    return permutation_test(inference, held_out, graphs, n_permutations)
 
 
 def permutation_test(
-    inference: Inference, kernel: CentredKernel, graphs: Sequence[Integers], n_permutations: int
+    inference: Inference, columns: Integers | None, graphs: Sequence[Integers], n_permutations: int
 ) -> DependenceResult:
-    """Test the graph that depends most on the kernel, allowing for having tried them all."""
-    traces = _permuted_traces(inference, kernel, graphs, n_permutations)
+    """Test the graph that depends most on the columns, allowing for having tried them all."""
+    search, n_nodes = inference.search_on(columns), inference.constraints.n_nodes
+    if isinstance(search, LocalSearch):
+        form = _local_form(search, graphs)
+        empty_trace, magnitude = search.empty_trace, 1e12 * search.scores.rounding(0.0)
+    else:
+        form = _cheapest_form(search.objective.kernel, inference.node_kernel, graphs)
+        empty_trace, magnitude = 0, search.objective.kernel.compile().magnitude
+    traces = _permuted_traces(inference, form, n_permutations)
     # Row 0, the observed order, is standardised together with the others, so that under
     # independence it stays exchangeable with them and the test is exact.
     spread = traces.std(axis=0)
-    varies = spread > 1e-12 * (np.abs(traces).max(axis=0) + 10 * kernel.compile().magnitude)
+    varies = spread > 1e-12 * (np.abs(traces).max(axis=0) + 10 * magnitude)
     scores = (traces - traces.mean(axis=0)) / np.where(varies, spread, np.inf)
     peaks, best = scores.max(axis=1), int(scores[0].argmax())
     return DependenceResult(
-        statistic=float(traces[0, best] * kernel.scale / (kernel.n_nodes - 1) ** 2),
+        statistic=float((empty_trace + traces[0, best]) * search.scale / (n_nodes - 1) ** 2),
         pvalue=float(np.mean(peaks >= peaks[0] - 1e-9)),
         n_edges=len(graphs[best]),
     )
 
 
-def _permuted_traces(
-    inference: Inference, kernel: CentredKernel, graphs: Sequence[Integers], n_permutations: int
-) -> Floats:
+def _permuted_traces(inference: Inference, form: _Form, n_permutations: int) -> Floats:
     """tr(K L), with a row per order of the nodes (the true one first) and a column per graph."""
-    n_nodes = kernel.n_nodes
-    job, attributes, node_kernels = _cheapest_form(kernel, inference.node_kernel, graphs)
-    is_thin = kernel.is_low_rank and inference.node_kernel.is_compact
-    work = n_permutations * len(graphs) * n_nodes * (kernel.dense.shape[1] if is_thin else n_nodes)
-    parallel = Parallel(n_jobs=worker_count(inference.n_jobs, work > 1e10), return_as="generator")
-    orders = _orders(inference.random, n_nodes, n_permutations)
+    n_workers = worker_count(inference.n_jobs, n_permutations * form.work > 1e10)
+    orders = _orders(inference.random, inference.constraints.known.space.strata(), n_permutations)
+    jobs = (delayed(form.traces)(form.attributes, form.graphs, block) for block in orders)
     parts: list[Floats] = []
     with progress_bar(inference.progress, n_permutations + 1, "Permuting", "order") as report:
-        for part in parallel(delayed(job)(attributes, node_kernels, block) for block in orders):
+        for part in Parallel(n_workers, return_as="generator")(jobs):
             parts.append(part)
             report(sum(map(len, parts)))
     return np.vstack(parts)
 
 
+def _local_form(search: LocalSearch, graphs: Sequence[Integers]) -> _Form:
+    """Each graph begins the last one, so one pass over its edges serves them all."""
+    work = len(graphs[-1]) * (20 + search.scores.width)
+    return _Form(_local_traces, search.scores, (graphs[-1], [len(each) for each in graphs]), work)
+
+
 def _cheapest_form(
     kernel: CentredKernel, node_kernel: NodeKernel, graphs: Sequence[Integers]
-) -> tuple[Callable[[Any, Any, Integers], Floats], Any, Any]:
-    """A function that gives the traces for some orders, and the forms of K and L that it takes."""
+) -> _Form:
     n_nodes = kernel.n_nodes
+    is_thin = kernel.is_low_rank and node_kernel.is_compact
+    work = len(graphs) * n_nodes * (kernel.dense.shape[1] if is_thin else n_nodes)
     adjacencies = (adjacency_of(edges, n_nodes) for edges in graphs)
-    if node_kernel.name in CENTRALITIES:
-        centralities = np.array([CENTRALITIES[node_kernel.name](each) for each in adjacencies])
-        return _centrality_traces, kernel, centralities - centralities.mean(axis=1, keepdims=True)
-    if node_kernel.is_local and not kernel.is_low_rank:
-        matrices = [node_kernel.operator(each).tocoo() for each in adjacencies]
-        return _sparse_traces, kernel.to_array(), matrices
-    if not (kernel.is_low_rank and node_kernel.is_compact):
+    if node_kernel.centrality is not None:
+        centralities = np.array([node_kernel.centrality(each) for each in adjacencies])
+        centralities -= centralities.mean(axis=1, keepdims=True)
+        return _Form(_centrality_traces, kernel, centralities, work)
+    if not is_thin:
         require_memory(
             8 * (len(graphs) + 4) * n_nodes**2,
             f"A permutation test on {n_nodes:,} nodes",
             "With a linear attribute kernel, the degree kernel needs no n × n matrix.",
         )
     if kernel.is_low_rank:
-        return _low_rank_traces, kernel.dense, [node_kernel.operator(each) for each in adjacencies]
+        operators = [node_kernel.apply(each) for each in adjacencies]
+        return _Form(_low_rank_traces, kernel.dense, operators, work)
     flat_matrices = np.empty((len(graphs), n_nodes**2))
     for row, adjacency in zip(flat_matrices, adjacencies, strict=True):
         row[:] = node_kernel.matrix(adjacency).ravel()
-    return _full_rank_traces, kernel.to_array(), flat_matrices
+    return _Form(_full_rank_traces, kernel.to_array(), flat_matrices, work)
 
 
-def _orders(random: np.random.Generator, n_nodes: int, n_permutations: int) -> Iterator[Integers]:
+def _orders(random: np.random.Generator, strata: Integers, n_orders: int) -> Iterator[Integers]:
+    """The true order, then blocks of random ones that keep each node within its group."""
+    n_nodes, listing = len(strata), np.argsort(strata, kind="stable")
     yield np.arange(n_nodes)[None]
     step = min(_PERMUTATIONS_PER_JOB, -(-_CELLS_PER_JOB // n_nodes))
-    for done in range(0, n_permutations, step):
-        count = min(step, n_permutations - done)
-        yield random.permuted(np.tile(np.arange(n_nodes), (count, 1)), axis=1)
+    for done in range(0, n_orders, step):
+        draws = strata + random.random((min(step, n_orders - done), n_nodes))
+        yield np.argsort(draws, axis=1)[:, np.argsort(listing)]
 
 
 def _centrality_traces(kernel: CentredKernel, centralities: Floats, orders: Integers) -> Floats:
@@ -157,13 +179,13 @@ def _centrality_traces(kernel: CentredKernel, centralities: Floats, orders: Inte
     return np.column_stack([kernel.quadratic_forms(each[places]) for each in centralities])
 
 
-def _sparse_traces(gram: Floats, matrices: Sequence[Any], orders: Integers) -> Floats:
-    return np.array(
-        [
-            [gram[order[matrix.row], order[matrix.col]] @ matrix.data for matrix in matrices]
-            for order in orders
-        ]
-    )
+def _local_traces(scores: PairScores, path: tuple[Integers, list[int]], orders: Integers) -> Floats:
+    edges, sizes = path
+    traces = []
+    for span in row_blocks(len(orders), len(edges)):
+        gains = scores.of(orders[span][:, edges].reshape(-1, 2)).reshape(len(orders[span]), -1)
+        traces.append(np.pad(gains.cumsum(axis=1), [(0, 0), (1, 0)])[:, sizes])
+    return np.vstack(traces)
 
 
 def _low_rank_traces(features: Floats, operators: Sequence[Any], orders: Integers) -> Floats:

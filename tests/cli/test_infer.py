@@ -70,6 +70,11 @@ def table(run):
             {"attribute_kernel": "rbf", "attribute_kernel_params": {"gamma": 0.3}},
         ),
         (
+            "--role X,y=size --role team=contrast",
+            {"column_roles": {"x": "size", "y": "size", "team": "contrast"}},
+        ),
+        ("--role contrast", {"column_roles": "contrast"}),
+        (
             "--attribute-kernel team=delta",
             {"attribute_kernel": dict.fromkeys("wxyz", "linear") | {"team": "delta"}},
         ),
@@ -80,7 +85,7 @@ def test_options_reach_the_estimator(run, table, arguments, parameters):
     model = NetHSIC(**{"random_state": 0} | parameters).fit(table)
     assert len(model.network_.edges) > 0
     pd.testing.assert_frame_equal(outcome.frame, model.network_.to_frame(), check_dtype=False)
-    assert all(line in outcome.err for line in model.summary())
+    assert all(line in outcome.err for line in model.summary() if "roles" not in line)
     assert "  w: number\n" in outcome.err
 
 
@@ -99,7 +104,12 @@ def test_every_parameter_and_kernel_has_an_option(run):
         ("--max-degree 1.5", "neither a whole number of at least 0 nor a column"),
         ("--max-degree x", "Column 'x' must hold a whole number"),
         ("--kernel degre", "Unknown --kernel 'degre'"),
-        ("--kernel closeness --hubs high", "--hubs high applies to the degree kernel only"),
+        (
+            "--kernel closeness --hubs high",
+            "--hubs high applies to the auto and degree kernels only",
+        ),
+        ("--type team=category --role team=size", "no column of plain numbers"),
+        ("--role x=size --kernel degree", "--role applies to the auto kernel only"),
         ("--attribute-kernel chi2", "Pass --no-standardize"),
         ("--attribute-param x:gamma=1", "add --attribute-kernel x=NAME"),
         ("--attribute-param gamma=high", "'high' is not a number"),

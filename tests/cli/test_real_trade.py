@@ -39,7 +39,7 @@ def test_each_kernel_on_real_trade(
 
 @pytest.mark.parametrize("kernel", PAPER_KERNELS)
 def test_no_kernel_is_computed_in_python(run, data_folder, monkeypatch, kernel):
-    for method in ("operator", "matrix", "from_dense"):
+    for method in ("apply", "matrix", "_from_dense"):
         monkeypatch.delattr(NodeKernel, method)
     outcome = run("infer", data_folder / "countries" / "nodes.csv", "--kernel", kernel)
     assert len(outcome.frame) == 48

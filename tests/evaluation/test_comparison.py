@@ -30,8 +30,8 @@ def test_each_cell_is_what_its_method_gives_alone():
     table, reference = TABLE.iloc[:12], KARATE.subgraph(range(12))
     cells = compare_kernels(table[["ties", "noise"]], reference, n_jobs=1)
     assert cells["attribute"].unique().tolist() == ["ties", "noise", "all"]
-    assert cells["method"].nunique() == 12
-    assert cells["auc"].count() == 3 * 12 - 2 * 3
+    assert cells["method"].nunique() == 13
+    assert cells["auc"].count() == 3 * 13 - 2 * 3
     for cell in cells.dropna().itertuples():
         X = table[["ties", "noise"] if cell.attribute == "all" else [cell.attribute]]
         if cell.method in METHODS:

@@ -191,3 +191,72 @@ def test_ties_are_one_way_only_in_a_directed_reference():
 def test_a_bad_reference_is_named(reference, message):
     with pytest.raises((ValueError, TypeError), match=message):
         evaluate(PERFECT, reference)
+
+
+def test_equal_scores_tie_only_in_a_ranking_that_is_sorted_by_them():
+    everything = list(combinations(range(5), 2))
+    true, scores = everything[:3], [5, 5, 3, 3, 3, 3, 2, 1, 1, 1]
+    truth = [pair in true for pair in everything]
+    for signed in np.array(scores), -np.array(scores):
+        result = evaluate(Network(everything, signed, 5), true)
+        assert result.auc == pytest.approx(roc_auc_score(truth, scores))
+        assert result.average_precision == pytest.approx(average_precision_score(truth, scores))
+    assert evaluate(Network(everything, [4, *scores[1:]], 5), true).auc == 1
+
+
+def hubbed(rng, n=24):
+    sizes = rng.standard_normal(n)
+    pairs = np.column_stack(np.triu_indices(n, 1))
+    scores = sizes[pairs].sum(axis=1) + 0.3 * rng.standard_normal(len(pairs))
+    return Network(pairs[np.argsort(-scores)], np.sort(scores)[::-1], n)
+
+
+@pytest.mark.parametrize("part", ["all", "exclude", "half", "few", "survey"])
+def test_noise_with_hubs_is_rarely_significant(part, monkeypatch):
+    monkeypatch.setattr("netinfer.evaluation.permutation.affordable_shuffles", lambda _: 99)
+    rng, pvalues = np.random.default_rng(0), []
+    for _ in range(500 if part == "all" else 200):
+        true, pairs = hubbed(rng).edges[:90], rng.permutation(hubbed(rng).edges)
+        options = {
+            "all": {},
+            "exclude": {"exclude": true[::3]},
+            "half": {"pairs": pairs[:138]},
+            "few": {"pairs": pairs[:40]},
+            "survey": {"exclude": KnownPairs(surveyed=range(16))},
+        }[part]
+        pvalues.append(evaluate(hubbed(rng), true, random_state=rng, **options).pvalue)
+    assert 0.01 <= np.mean(np.array(pvalues) <= 0.05) <= (0.07 if part == "all" else 0.09)
+
+
+def test_the_papers_test_calls_that_noise_significant_and_both_find_a_signal():
+    rng = np.random.default_rng(0)
+    tests = [evaluate(hubbed(rng), hubbed(rng).edges[:90], shuffle="pairs") for _ in range(40)]
+    assert np.mean([test.pvalue <= 0.05 for test in tests]) > 0.15
+    network = hubbed(rng)
+    held_out = Network(network.edges[::7], network.scores[::7], 24)
+    assert evaluate(network, network.edges[:90]).pvalue == 1e-4
+    assert evaluate(held_out, network.edges[:90], pairs=held_out).pvalue < 0.01
+
+
+@pytest.mark.parametrize("kind", ["directed", "two-mode", "groups"])
+@pytest.mark.parametrize("seed", range(5))
+def test_other_kinds_of_pair_agree_with_scikit_learn(kind, seed):
+    rng, groups = np.random.default_rng(seed), np.arange(9) % 2
+    first, second = np.indices((9, 9))
+    is_pair = {
+        "directed": first != second,
+        "two-mode": (first < 4) & (second >= 4),
+        "groups": (first < second) & (groups[first] == groups[second]),
+    }[kind]
+    scores = np.where(is_pair, rng.integers(6, size=(9, 9)), 0)
+    truth = is_pair & (rng.random((9, 9)) < 0.4)
+    edges = np.argwhere(scores)[np.argsort(-scores[scores > 0])]
+    nodes = {"nodes": 4, "partners": 5} if kind == "two-mode" else {"nodes": 9}
+    network = Network(edges, scores[tuple(edges.T)], directed=kind == "directed", **nodes)
+    reference = truth[:4, 4:] if kind == "two-mode" else truth
+    options = {"groups": groups} if kind == "groups" else {}
+    result = evaluate(network, reference, exclude=KnownPairs(respondents=[1]), **options)
+    is_pair &= (first != 1) & ((second != 1) | (kind == "directed"))
+    assert result.n_pairs == is_pair.sum()
+    assert result.auc == pytest.approx(roc_auc_score(truth[is_pair], scores[is_pair]))
+    assert 0 < result.pvalue <= 1

@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from netinfer import KnownPairs, NodeSplit
+from netinfer.core.known import resolve_known
+from netinfer.core.pair_space import PairSpace
 
 
 def as_set(pairs):
@@ -62,3 +64,25 @@ def test_bad_input_is_named():
         NodeSplit().split(np.eye(9), np.zeros((9, 9)), groups=[1, 2])
     with pytest.raises(ValueError, match="n_splits must be at least 2"):
         NodeSplit(1)
+
+
+@pytest.mark.parametrize("kind", ["directed", "two-mode", "respondents"])
+def test_a_fold_of_another_kind_of_network(kind):
+    rng = np.random.default_rng(0)
+    y = matrix = 1.0 * (rng.random((8, 5 if kind == "two-mode" else 8)) < 0.4)
+    if kind != "two-mode":
+        np.fill_diagonal(matrix, np.nan)
+    if kind == "respondents":
+        matrix[3:] = np.nan
+        y = KnownPairs(np.argwhere(matrix == 1), respondents=range(3))
+    space = PairSpace.of(8, 5) if kind == "two-mode" else PairSpace.of(8, directed=True)
+    for fold in NodeSplit(2, directed=kind != "two-mode", random_state=0).split(np.eye(8), y):
+        is_hidden = np.zeros(matrix.shape, dtype=bool)
+        is_hidden[fold.nodes] = True
+        if kind != "two-mode":
+            is_hidden |= is_hidden.T
+        assert fold.test_pairs.tolist() == np.argwhere(is_hidden & ~np.isnan(matrix)).tolist()
+        assert fold.test_edges.tolist() == np.argwhere(is_hidden & (matrix == 1)).tolist()
+        pairs = np.argwhere(np.ones(matrix.shape)) + np.array([0, space.n_first or 0])
+        status = resolve_known(fold.train, space).status(pairs)
+        np.testing.assert_array_equal(status, np.where(is_hidden, np.nan, matrix).ravel())

@@ -72,35 +72,44 @@ def hsic(gram, edges, name, **parameters):
     return trace(centred(gram), edges, name, **parameters) / (len(gram) - 1) ** 2
 
 
-def best_move(gram, edges, pairs, name, **parameters):
-    """The lowest of the pairs whose toggling gives the greatest trace."""
-    traces = np.array([trace(gram, set(edges) ^ {pair}, name, **parameters) for pair in pairs])
-    tied = traces >= traces.max() - 1e-10 * (1 + np.abs(traces).max())
-    return min(pair for pair, is_tied in zip(pairs, tied, strict=True) if is_tied)
+def is_best_move(gram, edges, pairs, move, name):
+    """Whether toggling `move` gives the greatest trace, and comes first among the pairs that do."""
+    traces = np.array([trace(gram, set(edges) ^ {pair}, name) for pair in pairs])
+    tied = np.array(pairs)[traces >= traces.max() - 1e-10 * (1 + np.abs(traces).max())]
+    sign, degrees = -1 if move in edges else 1, adjacency_of(edges, len(gram)).sum(axis=1)
+    if name in ("closeness", "betweenness", "shortest_path"):  # These drop the features' signs.
+        values, vectors = np.linalg.eigh(gram)
+        gram = vectors * np.abs(values) @ vectors.T
+    distances = sign * (gram[tied, tied].sum(axis=1) - 2 * gram[tied[:, 0], tied[:, 1]])
+    tied = tied[distances <= distances.min() + 1e-9]
+    if name not in ("laplacian", "random_walk"):
+        tied = tied[(sums := sign * degrees[tied].sum(axis=1)) == sums.min()]
+    return list(move) in tied.tolist()
 
 
-def forward(gram, n_edges, name, forced=(), forbidden=(), max_degree=np.inf, **parameters):
+def is_forward(gram, ranking, name, forced=(), forbidden=(), max_degree=np.inf):
+    """Whether forward selection could have added these free edges, in this order."""
     gram, edges, n = centred(gram), list(forced), len(gram)
-    while len(edges) < n_edges:
+    for move in ranking:
         has_room = adjacency_of(edges, n).sum(axis=1) < max_degree
         pairs = [
             pair
             for pair in combinations(range(n), 2)
             if pair not in edges and pair not in forbidden and has_room[list(pair)].all()
         ]
-        if not pairs:
-            break
-        edges.append(best_move(gram, edges, pairs, name, **parameters))
-    return edges
+        if not is_best_move(gram, edges, pairs, move, name):
+            return False
+        edges.append(move)
+    return True
 
 
-def backward(gram, name, forced=(), forbidden=(), **parameters):
-    gram, removed = centred(gram), []
+def is_backward(gram, ranking, name, forced=(), forbidden=()):
+    """Whether backward elimination could have removed all the free edges, the last one first."""
     free = [p for p in combinations(range(len(gram)), 2) if p not in forced and p not in forbidden]
-    while free:
-        removed.append(best_move(gram, [*forced, *free], free, name, **parameters))
-        free.remove(removed[-1])
-    return [*forced, *removed[::-1]]
+    return sorted(ranking) == free and all(
+        is_best_move(centred(gram), [*forced, *ranking[:k]], ranking[:k], ranking[k - 1], name)
+        for k in range(len(ranking), 0, -1)
+    )
 
 
 def optimum(gram, n_edges, name, max_degree=np.inf):

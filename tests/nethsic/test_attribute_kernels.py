@@ -28,7 +28,8 @@ PEOPLE = pd.DataFrame(
 def assert_uses(gram, X, **options):
     model = NetHSIC(6, node_kernel="common_neighbors", **options).fit(X)
     edges = as_tuples(model.network_.edges)
-    assert edges == oracles.forward(gram, 6, "common_neighbors")
+    assert len(edges) == 6
+    assert oracles.is_forward(gram, edges, "common_neighbors")
     assert model.hsic_ == pytest.approx(oracles.hsic(gram, edges, "common_neighbors"))
 
 
@@ -138,4 +139,4 @@ def test_sparse_input_stays_sparse(name):
 def test_more_columns_than_nodes_and_dependent_columns(name):
     table = np.tile(POINTS, 20)
     model = NetHSIC(8, node_kernel=name, standardize=False).fit(table)
-    assert as_tuples(model.network_.edges) == oracles.forward(POINTS @ POINTS.T, 8, name)
+    assert oracles.is_forward(POINTS @ POINTS.T, as_tuples(model.network_.edges), name)

@@ -40,13 +40,12 @@ def test_scores_agree_with_their_definitions(method, n_columns):
 
 
 @pytest.mark.parametrize("n_edges", [1, 7, 100, 435])
-@pytest.mark.parametrize("block_cells", [1, 100, 10_000])
-def test_ties_go_to_the_lowest_pair_whatever_the_blocks(monkeypatch, n_edges, block_cells):
-    monkeypatch.setattr(baselines, "_BLOCK_CELLS", block_cells)
+def test_scores_that_differ_by_rounding_are_equal(n_edges):
     x = np.random.default_rng(0).integers(5, size=30)
-    expected = sorted(combinations(range(30), 2), key=lambda pair: -x[pair[0]] - x[pair[1]])
+    expected = sorted((x[i] + x[j] for i, j in combinations(range(30), 2)), reverse=True)
     network = relevance_network(x[:, None] / 10, n_edges, method="sum")
-    assert list(map(tuple, network.edges)) == expected[:n_edges]
+    assert x[network.edges].sum(axis=1).tolist() == expected[:n_edges]
+    assert len(set(network.scores)) == len(set(expected[:n_edges]))
 
 
 @pytest.mark.parametrize("method", baselines.METHODS[:3])

@@ -41,12 +41,12 @@ def test_the_exact_filling_gives_up_the_nearest_pair():
 @settings(max_examples=10)
 @given(table=tables(5, 7), max_degree=st.integers(2, 3))
 def test_forward_selection_passes_over_full_nodes(name, table, max_degree):
-    expected = oracles.forward(table @ table.T, len(table) - 1, name, max_degree=max_degree)
-    model = NetHSIC(len(expected), node_kernel=name, max_degree=max_degree, standardize=False)
-    assert as_tuples(model.fit(table).network_.edges) == expected
+    model = NetHSIC(len(table) - 2, node_kernel=name, max_degree=max_degree, standardize=False)
+    edges = as_tuples(model.fit(table).network_.edges)
+    assert oracles.is_forward(table @ table.T, edges, name, max_degree=max_degree)
 
 
-@pytest.mark.parametrize("name", INCREMENTAL)
+@pytest.mark.parametrize("name", ["auto", *INCREMENTAL])
 @pytest.mark.parametrize("search", ["forward", "backward", "swap"])
 def test_a_count_that_fits_is_reached_even_where_greed_gets_stuck(name, search):
     for max_degree in (2, 3, 5):
@@ -70,6 +70,18 @@ def test_known_edges_come_first_and_count_toward_the_total():
     assert network.edges[0].tolist() == [6, 7]
     everything = as_tuples(NetHSIC("all").fit(table, known).network_.edges)
     assert set(combinations(range(8), 2)) - set(everything) == {(0, 7), (0, 1), (0, 2), (1, 2)}
+
+
+@pytest.mark.parametrize("name", ["auto", "degree", "common_neighbors", "closeness"])
+@pytest.mark.parametrize("search", ["forward", "backward", "swap", "anneal"])
+def test_groups_and_respondents_close_their_pairs(name, search):
+    table = pd.DataFrame(TABLE).assign(ward=list("xyxyxyxx"))
+    known = KnownPairs([(0, 2)], respondents=[0])
+    allowed = {(0, 2), *combinations([2, 4, 6, 7], 2), *combinations([1, 3, 5], 2)}
+    model = NetHSIC("all", node_kernel=name, search=search, random_state=0)
+    assert set(as_tuples(model.fit(table, known, groups="ward").network_.edges)) == allowed
+    model.set_params(n_edges=6, max_degree=2).fit(TABLE, known, groups=table["ward"])
+    assert len(allowed & set(as_tuples(model.network_.edges))) == 6
 
 
 def test_a_matrix_of_known_pairs_means_the_same_as_a_list():

@@ -16,7 +16,7 @@ TIMESTAMPS = 1_700_000_000 + np.array([0, 9, 1, 11])
 STAR = [(0, 3), (1, 3), (2, 3)]
 
 
-@pytest.mark.parametrize("name", NODE_KERNELS)
+@pytest.mark.parametrize("name", [name for name in NODE_KERNELS if name != "auto"])
 @settings(max_examples=15)
 @given(data=st.data())
 def test_matrices_and_hsic_follow_their_definitions(name, data):
@@ -32,7 +32,9 @@ def test_matrices_and_hsic_follow_their_definitions(name, data):
 
 
 def test_timestamps_do_not_cancel():
-    model = NetHSIC(3, standardize=False).fit(TIMESTAMPS[:, None].astype(float), KnownPairs(STAR))
+    model = NetHSIC(3, node_kernel="degree", standardize=False).fit(
+        TIMESTAMPS[:, None].astype(float), KnownPairs(STAR)
+    )
     assert model.hsic_ == pytest.approx(529 / 36, rel=1e-14)
     degrees = node_kernel_matrix(model.network_, "degree")
     assert hsic(np.outer(TIMESTAMPS, TIMESTAMPS), degrees) == pytest.approx(529 / 36, rel=1e-14)

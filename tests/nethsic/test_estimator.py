@@ -87,9 +87,7 @@ def test_a_callable_may_scribble_on_its_argument():
         return adjacency
 
     model = NetHSIC(8, node_kernel=square_in_place, standardize=False).fit(TABLE)
-    assert as_tuples(model.network_.edges) == oracles.forward(
-        TABLE @ TABLE.T, 8, "common_neighbors"
-    )
+    assert oracles.is_forward(TABLE @ TABLE.T, as_tuples(model.network_.edges), "common_neighbors")
 
 
 @pytest.mark.parametrize(
@@ -123,7 +121,7 @@ def test_a_callable_may_scribble_on_its_argument():
         ({"node_kernel": "p_step", "node_kernel_params": {"a": 1}}, TABLE, "at least 2"),
         ({"node_kernel_params": {"sigma": 1}}, TABLE, "sigma"),
         ({"search": "tabu"}, TABLE, "Unknown search"),
-        ({"hubs": "high", "node_kernel": "closeness"}, TABLE, "degree kernel only"),
+        ({"hubs": "high", "node_kernel": "closeness"}, TABLE, "auto and degree kernels only"),
         ({"max_degree": [1, 2]}, TABLE, "each of the 7 nodes"),
         ({"n_jobs": 0}, TABLE, "n_jobs"),
         ({"node_kernel": "closeness"}, np.arange(6000)[:, None], "at most 5,000 nodes"),
@@ -178,7 +176,10 @@ LONG_JOBS = {
     "regularized_laplacian": at_work(1000, n_edges=10**5, node_kernel="regularized_laplacian"),
     "diffusion": at_work(100, node_kernel="diffusion"),
     "backward": at_work(400, node_kernel="closeness", search="backward"),
-    "anneal": at_work(50, search="anneal", search_params={"n_steps": 10**12}, n_jobs=1),
+    "auto": at_work(300_000),
+    "anneal": at_work(
+        50, node_kernel="degree", search="anneal", search_params={"n_steps": 10**12}, n_jobs=1
+    ),
 }
 
 

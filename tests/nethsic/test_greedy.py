@@ -6,12 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from _netinfer.base.monitor import Monitor
-from _netinfer.hsic.finder import Finder
 from _netinfer.hsic.greedy import make_best_moves
 from netinfer import KnownPairs, NetHSIC
+from netinfer.core.pair_space import PairSpace
 from netinfer.nethsic.constraints import Constraints
-from netinfer.nethsic.node_kernels import NodeKernel
-from netinfer.nethsic.scorers import ADD, Objective
+from netinfer.nethsic.node_kernels import NODE_KERNELS
+from netinfer.nethsic.objective import ADD, Objective
 from netinfer.nethsic.search import Search
 from tests.nethsic import oracles
 from tests.nethsic.strategies import INCREMENTAL, as_tuples, kernels, pair_lists, tables
@@ -19,9 +19,9 @@ from tests.nethsic.strategies import INCREMENTAL, as_tuples, kernels, pair_lists
 SKIPPING = ["laplacian", "random_walk", "common_neighbors", "degree", "degree_delta", "p_step"]
 
 
-def make_search(kernel, name, y=None, max_degree=None):
-    constraints = Constraints.resolve(y, max_degree, np.arange(kernel.n_nodes))
-    return Search(Objective(kernel, NodeKernel.resolve(name, None)), constraints)
+def make_search(kernel, name, y=None, max_degree=None, groups=None):
+    constraints = Constraints.resolve(y, max_degree, PairSpace.of(kernel.n_nodes).within(groups))
+    return Search(Objective(kernel, NODE_KERNELS[name]), constraints)
 
 
 def draw_known(data, n):
@@ -37,8 +37,9 @@ def test_forward_selection(name, data):
     forced, forbidden = draw_known(data, len(gram))
     search = make_search(kernel, name, KnownPairs(forced, forbidden))
     n_free = data.draw(st.integers(0, search.constraints.n_unknown_pairs))
-    expected = oracles.forward(gram, len(forced) + n_free, name, forced, forbidden)
-    assert forced + as_tuples(search.forward(n_free)) == expected
+    ranking = as_tuples(search.forward(n_free))
+    assert len(ranking) == n_free
+    assert oracles.is_forward(gram, ranking, name, forced, forbidden)
 
 
 @pytest.mark.parametrize("name", INCREMENTAL)
@@ -49,7 +50,7 @@ def test_backward_elimination(name, data):
     forced, forbidden = draw_known(data, len(gram))
     search = make_search(kernel, name, KnownPairs(forced, forbidden))
     ranking = search.backward(search.constraints.n_unknown_pairs)
-    assert forced + as_tuples(ranking) == oracles.backward(gram, name, forced, forbidden)
+    assert oracles.is_backward(gram, as_tuples(ranking), name, forced, forbidden)
 
 
 @pytest.mark.parametrize("name", SKIPPING)
@@ -57,22 +58,44 @@ def test_backward_elimination(name, data):
 @given(data=st.data())
 def test_skipping_candidates_changes_nothing(name, data):
     """At sizes where bounds and shortlists matter, against scoring every pair at every step."""
-    kernel, _ = data.draw(kernels(min_nodes=20, max_nodes=90))
+    kernel, gram = data.draw(kernels(min_nodes=20, max_nodes=90))
     n = kernel.n_nodes
-    surveyed = range(data.draw(st.sampled_from([0, 0, n // 3])))
-    max_degree = data.draw(st.sampled_from([None, None, 3, 12]))
-    search = make_search(kernel, name, KnownPairs(surveyed=surveyed), max_degree)
-    n_free = min(data.draw(st.sampled_from([n, 600])), search.constraints.most_free_edges - 1)
+    surveyed = np.arange(n) < data.draw(st.sampled_from([0, 0, n // 3]))
+    respondents = np.arange(n) >= data.draw(st.sampled_from([n, n, n - 3]))
+    groups = np.arange(n) % data.draw(st.sampled_from([1, 1, 2]))
+    max_degree = data.draw(st.sampled_from([n, n, 3, 12]))
+    known = KnownPairs([], [], np.flatnonzero(surveyed), np.flatnonzero(respondents))
+    search = make_search(kernel, name, known, max_degree, groups if groups.any() else None)
     scorer = search.objective.scorer(Monitor())
-    expected = make_best_moves(Finder(scorer, search.constraints.candidates(), ADD), n_free)
-    assert as_tuples(search.forward(len(expected))) == as_tuples(expected)
+    finder = search.objective.finder(
+        scorer, search.constraints.candidates(), ADD, search.constraints.known
+    )
+    is_open = np.triu(groups[:, None] == groups, 1) & ~np.outer(surveyed, surveyed)
+    is_open &= np.outer(~respondents, ~respondents)
+    distances, degrees = np.diag(gram)[:, None] + np.diag(gram) - 2 * gram, np.zeros(n)
+    n_moves = data.draw(st.sampled_from([n, 400]))
+    moves, scorer = make_best_moves(finder, n_moves), search.objective.scorer(Monitor())
+    for u, v in moves:
+        gains = np.where(is_open, scorer.gains(ADD), -np.inf)
+        is_best = gains >= gains.max() - 1e-9
+        if np.ptp(gains[is_best]) < 1e-13 * (1 + abs(gains.max())):
+            is_best &= distances <= distances[is_best].min() + 1e-8
+            if np.ptp(distances[is_best]) < 1e-13:
+                sums = degrees[:, None] + degrees
+                is_best &= sums == sums[is_best].min()
+        assert is_best[u, v]
+        scorer.play(np.array([[u, v]]))
+        degrees[[u, v]] += 1
+        is_open[u, v] = False
+        is_open &= np.outer(degrees < max_degree, degrees < max_degree)
+    assert len(moves) == n_moves or not is_open.any()
 
 
 @pytest.mark.parametrize("name", SKIPPING)
 def test_more_ties_than_a_shortlist_holds(name):
     model = NetHSIC(3, node_kernel=name, attribute_kernel="precomputed").fit(np.eye(150))
     small = NetHSIC(3, node_kernel=name, attribute_kernel="precomputed").fit(np.eye(30))
-    assert as_tuples(small.network_.edges) == oracles.forward(np.eye(30), 3, name)
+    assert oracles.is_forward(np.eye(30), as_tuples(small.network_.edges), name)
     assert model.network_.edges.tolist() == small.network_.edges.tolist()
 
 
@@ -89,7 +112,7 @@ def test_the_path_holds_the_hsic_of_each_beginning(name, search, table):
     assert model.hsic_ == model.hsic_path_[-1]
 
 
-@pytest.mark.parametrize("name", INCREMENTAL)
+@pytest.mark.parametrize("name", ["auto", *INCREMENTAL])
 def test_threads_and_instruction_paths_change_nothing(name, on_every_path):
     table = np.random.default_rng(0).standard_normal((70, 5))
 

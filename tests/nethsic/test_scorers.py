@@ -9,14 +9,14 @@ from hypothesis import strategies as st
 
 from _netinfer.base.monitor import Monitor
 from netinfer.nethsic.centred_kernel import CentredKernel
-from netinfer.nethsic.node_kernels import NodeKernel
-from netinfer.nethsic.scorers import ADD, REMOVE, Objective
+from netinfer.nethsic.node_kernels import resolve_node_kernel
+from netinfer.nethsic.objective import ADD, REMOVE, Objective
 from tests.nethsic import oracles
 from tests.nethsic.strategies import INCREMENTAL, PATH_KERNELS, as_array, kernels, pair_lists
 
 
 def make_scorer(kernel, name, n_threads=1, **parameters):
-    return Objective(kernel, NodeKernel.resolve(name, parameters), n_threads).scorer(Monitor())
+    return Objective(kernel, resolve_node_kernel(name, parameters), n_threads).scorer(Monitor())
 
 
 def low_rank(n, rank, seed=0):

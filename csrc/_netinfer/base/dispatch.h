@@ -12,7 +12,14 @@ enum { PATH_PORTABLE, PATH_AVX2, PATH_AVX512 };
 #if defined(_MSC_VER)
 #define restrict __restrict
 #define NETINFER_LOOP static __forceinline
+/* MSVC refuses `omp simd` under plain /openmp. */
+#define NETINFER_SIMD
+#define NETINFER_SIMD_OR(bits)
 #else
+#define NETINFER_PRAGMA(text) _Pragma(#text)
+#define NETINFER_SIMD NETINFER_PRAGMA(omp simd)
+/* The only reduction on offer: it is exact, and every compiler starts it from 0. */
+#define NETINFER_SIMD_OR(bits) NETINFER_PRAGMA(omp simd reduction(| : bits))
 #define NETINFER_LOOP static inline __attribute__((always_inline))
 #endif
 

@@ -2,7 +2,7 @@
 
 Three layers, each of which sees only the contract (the `.pxd`) of the one below:
 
-searches    `greedy`, `top_pairs`, `swap` and `anneal` decide which moves to make.
+searches    `greedy`, `swap` and `anneal` decide which moves to make.
 finders     `finder`, `row_bounds` and `shortlist` find the best open pair among the `candidates`,
             scoring as few as the scorer's structure allows.
 scorers     one per node kernel L (see `scorer.pxd`). Each caches enough to say what adding or

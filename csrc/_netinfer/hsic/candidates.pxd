@@ -10,7 +10,12 @@ cdef class Candidates:
     cdef PairSet closed
     cdef uint64_t[::1] has_room, surveyed
     cdef int64_t[::1] room
+    # Each node's group, and the groups' members, with where each group's begin. None for no groups.
+    cdef const int64_t[::1] group_of, members, group_starts
+    cdef uint64_t[::1] in_group
 
+    # Whether a survey and the groups leave the pair possible.
+    cdef bint may_pair(self, int u, int v) noexcept nogil
     cdef bint is_open(self, int u, int v) noexcept nogil
     # Write the bits of the v >= start for which (u, v) is open; return whether there are any.
     cdef bint open_words(self, int u, int start, uint64_t* words) noexcept nogil

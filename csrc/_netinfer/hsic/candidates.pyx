@@ -9,35 +9,50 @@ from _netinfer.base.bits cimport bit_of, count_words, has_bit, set_bit
 
 @cython.final
 cdef class Candidates:
-    """All pairs but the `closed` ones and those of two `surveyed` nodes.
+    """All pairs within `groups`, but the `closed` ones and those of two `surveyed` nodes.
 
     Node u can be in `room[u]` more of the chosen pairs.
     """
 
-    def __init__(self, const int64_t[:, ::1] closed, surveyed, room):
+    def __init__(self, const int64_t[:, ::1] closed, surveyed, room, groups=None):
         cdef Py_ssize_t index
         self.n_nodes = len(room)
         self.n_words = count_words(self.n_nodes)
         self.room = np.array(room, dtype=np.int64)
         self.has_room = pack(np.asarray(room) > 0, self.n_words)
         self.surveyed = pack(surveyed, self.n_words)
+        self.group_of = groups
+        if groups is not None:
+            self.members = np.argsort(groups)
+            self.group_starts = np.append(0, np.bincount(groups).cumsum())
+            self.in_group = np.zeros(self.n_words, dtype=np.uint64)
         self.closed = PairSet(self.n_nodes)
         for index in range(closed.shape[0]):
             self.closed.put(<int>closed[index, 0], <int>closed[index, 1], True)
 
+    cdef bint may_pair(self, int u, int v) noexcept nogil:
+        return (not (has_bit(&self.surveyed[0], u) and has_bit(&self.surveyed[0], v))
+                and (self.group_of is None or self.group_of[u] == self.group_of[v]))
+
     cdef bint is_open(self, int u, int v) noexcept nogil:
-        return (u != v and self.room[u] > 0 and self.room[v] > 0
-                and not (has_bit(&self.surveyed[0], u) and has_bit(&self.surveyed[0], v))
+        return (u != v and self.room[u] > 0 and self.room[v] > 0 and self.may_pair(u, v)
                 and not self.closed.contains(u, v))
 
     cdef bint open_words(self, int u, int start, uint64_t* words) noexcept nogil:
         cdef uint64_t any_open = 0, own_survey = -<uint64_t>has_bit(&self.surveyed[0], u)
-        cdef int word
+        cdef int64_t word, at
         if self.room[u] <= 0 or start >= self.n_nodes:
             return False
         self.closed.row_words(u, words)
         set_bit(words, u, True)
         words[start >> 6] |= bit_of(start) - 1
+        if self.group_of is not None:
+            self.in_group[:] = 0
+            for at in range(self.group_starts[self.group_of[u]],
+                            self.group_starts[self.group_of[u] + 1]):
+                set_bit(&self.in_group[0], <int>self.members[at], True)
+            for word in range(start >> 6, self.n_words):
+                words[word] |= ~self.in_group[word]
         for word in range(start >> 6, self.n_words):
             words[word] = self.has_room[word] & ~(words[word] | (self.surveyed[word] & own_survey))
             any_open |= words[word]

@@ -15,25 +15,23 @@ cdef class Finder:
         self.scorer, self.candidates, self.direction = scorer, candidates, direction
         self.n_nodes, self.n_padded = scorer.n_nodes, padded(scorer.n_nodes)
         self.path = scorer.path
-        self.row, self.row_best = node_rows(2, self.n_nodes)
-        self.row_best[:] = -INFINITY
+        self.row, self.distances = node_rows(2, self.n_nodes)
+        self.tied = np.empty(self.n_nodes, dtype=np.intc)
         self.words = np.zeros(candidates.n_words, dtype=np.uint64)
 
     cdef int find(self, Move* best) except -1 nogil:
+        cdef double top, floor = -INFINITY
+        cdef Move move
         cdef int u
-        best.u = -1
+        best[0] = no_move()
         self.scorer.prepare(self.direction)
         for u in range(self.n_nodes):
-            self.row_best[u] = self.scan_row(u, u + 1)
-        cdef double top = largest(self.path, &self.row_best[0], 0, self.n_padded)
-        if top == -INFINITY:
-            return 0
-        cdef double floor = top - self.scorer.tolerance(top)
-        best.u = self.first_at_least(&self.row_best[0], 0, floor)
-        # A callable kernel need not answer the same way twice.
-        floor = min(floor, self.scan_row(best.u, best.u + 1))
-        best.v = self.first_at_least(&self.row[0], best.u + 1, floor)
-        best.gain = self.row[best.v]
+            top = self.scan_row(u, u + 1)
+            if top > -INFINITY and top >= floor:
+                floor = max(floor, top - self.scorer.tolerance(top))
+                move = self.best_in_row(u, u + 1, floor)
+                if best.gain < floor or precedes(move, best[0]):
+                    best[0] = move
         return 0
 
     cdef int take(self, int u, int v) except -1 nogil:
@@ -62,7 +60,25 @@ cdef class Finder:
             raise ValueError("The node kernel's values are too large for floating point.")
         return top
 
-    cdef int first_at_least(self, const double* values, int start, double floor) noexcept nogil:
-        cdef int node = -1
-        list_at_least(self.path, values, floor, start & ~63, self.n_padded, &node, 1)
-        return node
+    cdef Move best_in_row(self, int u, int start, double floor) noexcept nogil:
+        """The first in the order of ties, of the pairs in `row` that reach `floor`."""
+        cdef int n_tied = list_at_least(self.path, &self.row[0], floor, start & ~63, self.n_padded,
+                                        &self.tied[0], self.n_nodes)
+        cdef bint is_crowded = n_tied > 4 + self.n_nodes // 16
+        cdef double distance, degree, least_distance = INFINITY, least_degree = INFINITY
+        cdef int index, v, best = -1
+        if is_crowded:
+            self.scorer.kernel.distance_row(u, start, 1, &self.distances[0])
+        for index in range(n_tied):
+            v = self.tied[index]
+            distance = self.distances[v] if is_crowded else self.scorer.kernel.distance(u, v)
+            distance = self.direction * self.scorer.kernel.level(distance)
+            degree = self.direction * self.scorer.degrees[v]
+            # Of equal partners, the next after u: if every row chose the lowest, one move would
+            # outdate them all.
+            if distance < least_distance or (distance == least_distance and (
+                    degree < least_degree or (degree == least_degree and best < u < v))):
+                best, least_distance, least_degree = v, distance, degree
+        if best < 0:
+            return no_move()
+        return move_of(self.scorer, u, best, self.direction, self.row[best])

@@ -6,7 +6,7 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int64_t
 
 from _netinfer.base.monitor cimport spend
-from _netinfer.hsic.finder cimport Finder, Move
+from _netinfer.hsic.finder cimport Finder, Move, move_of, no_move, precedes
 from _netinfer.hsic.scorer cimport ADD, Scorer, SeparableScorer
 
 
@@ -27,13 +27,13 @@ def make_best_moves(Finder finder not None, int64_t n_moves):
     return np.asarray(pairs)[:n_made]
 
 
-def rank_pairs(Scorer scorer not None, const int64_t[:, ::1] sorted_pairs):
+def rank_pairs(Scorer scorer not None, const int64_t[:, ::1] given):
     """Forward selection among the given pairs alone. Return them in its order."""
-    cdef int64_t[:, ::1] pairs = np.array(sorted_pairs)
+    cdef int64_t[:, ::1] pairs = np.array(given)
     cdef double[::1] gains = np.empty(pairs.shape[0])
-    cdef Py_ssize_t rank, index, n_pairs = pairs.shape[0]
+    cdef Py_ssize_t rank, index, place, n_pairs = pairs.shape[0]
     cdef double top
-    cdef int u, v
+    cdef Move move, best
     if isinstance(scorer, SeparableScorer):
         scorer.prepare(ADD)  # With its potentials kept, a pair costs O(1).
     with nogil:
@@ -43,16 +43,15 @@ def rank_pairs(Scorer scorer not None, const int64_t[:, ::1] sorted_pairs):
                 gains[index] = scorer.score_pair(<int>pairs[index, 0], <int>pairs[index, 1], ADD)
                 top = max(top, gains[index])
             top -= scorer.tolerance(top)
-            index = rank
-            while gains[index] < top:
-                index += 1
-            u, v = <int>pairs[index, 0], <int>pairs[index, 1]
-            # Shifting, not swapping, keeps the rest sorted for the tie-break.
-            while index > rank:
-                pairs[index, 0], pairs[index, 1] = pairs[index - 1, 0], pairs[index - 1, 1]
-                index -= 1
-            pairs[rank, 0], pairs[rank, 1] = u, v
-            scorer.move(u, v, ADD)
+            best, place = no_move(), rank
+            for index in range(rank, n_pairs):
+                if gains[index] >= top:
+                    move = move_of(scorer, <int>pairs[index, 0], <int>pairs[index, 1], ADD, 0)
+                    if precedes(move, best):
+                        best, place = move, index
+            for index in range(2):
+                pairs[rank, index], pairs[place, index] = pairs[place, index], pairs[rank, index]
+            scorer.move(<int>pairs[rank, 0], <int>pairs[rank, 1], ADD)
             scorer.monitor.done = rank + 1
             spend(scorer.monitor, 16 * (n_pairs - rank))
     return np.asarray(pairs)

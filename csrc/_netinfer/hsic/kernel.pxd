@@ -25,6 +25,7 @@ cdef class Kernel:
     cdef double[::1] extent
     # Bounds the terms that make up an entry, and so its rounding error.
     cdef readonly double magnitude
+    cdef double levels_per_unit
     # About how many operations `row` takes.
     cdef int64_t row_work
 
@@ -32,7 +33,7 @@ cdef class Kernel:
     cdef int rank
     cdef double[:, ::1] features
     cdef bint has_rest
-    cdef double rest_magnitude
+    cdef readonly double rest_magnitude
     cdef double[::1] rest_diagonal
     cdef const double[:, ::1] gram
     cdef bint has_gram
@@ -51,6 +52,10 @@ cdef class Kernel:
     # K[u, u] + K[v, v] - 2 K[u, v], from differences of the features, which cannot cancel.
     cdef double distance(self, int u, int v) noexcept nogil
     cdef void distance_row(self, int u, int start, double weight, double* out) noexcept nogil
+
+    # A distance, so coarsely that those which differ by rounding are equal.
+    cdef inline double level(self, double distance) noexcept nogil:
+        return <double><int64_t>(distance * self.levels_per_unit + 0.5)
 
     cdef double rest_entry(self, int u, int v) noexcept nogil
     cdef void add_rest_row(self, int u, double weight, double* out) noexcept nogil

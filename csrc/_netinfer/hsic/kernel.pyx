@@ -3,6 +3,7 @@
 import numpy as np
 
 cimport cython
+from libc.string cimport memcpy
 
 from _netinfer.base.cpu cimport current_path
 from _netinfer.hsic.loops cimport add_distances, combine
@@ -18,7 +19,7 @@ cdef object node_rows(int n_rows, int n_nodes):
 cdef SparseRows sparse_rows(matrix, list owner):
     # One spare element gives an empty array an address.
     cdef int64_t[::1] starts = matrix.indptr.astype(np.int64)
-    cdef int64_t[::1] indices = np.append(matrix.indices, 0).astype(np.int64)
+    cdef int64_t[::1] indices = np.append(matrix.indices.astype(np.int64), 0)
     cdef double[::1] values = np.append(matrix.data, 0.0)
     owner += [starts, indices, values]
     return SparseRows(&starts[0], &indices[0], &values[0])
@@ -73,6 +74,7 @@ cdef class Kernel:
         diagonal += rest_diagonal + norms
         extent += norms
         self.magnitude = self.rest_magnitude + norms.max()
+        self.levels_per_unit = 2.0**32 / self.magnitude if self.magnitude > 1e-290 else 0
         self.zeros, self.diagonal, self.extent = zeros, diagonal, extent
         self.rest_diagonal = rest_diagonal
 
@@ -89,6 +91,34 @@ cdef class Kernel:
         cdef double[::1] product = np.empty(self.n_nodes)
         self.multiply(&vector[0], &product[0])
         return np.asarray(product)
+
+    def trace(self):
+        return np.sum(self.diagonal)
+
+    def distances(self, const int64_t[:] first, const int64_t[:] second):
+        """The squared distance of each pair."""
+        cdef double[::1] result = np.empty(first.shape[0])
+        cdef Py_ssize_t at
+        with nogil:
+            for at in range(first.shape[0]):
+                result[at] = self.distance(<int>first[at], <int>second[at])
+        return np.asarray(result)
+
+    def distance_grid(self, const int64_t[::1] rows, const int64_t[::1] columns, double weight):
+        """`weight` times the squared distance of each row from each of the rising columns."""
+        cdef Py_ssize_t down, across, width = columns.shape[0]
+        cdef double[:, ::1] grid = np.empty((rows.shape[0], width))
+        cdef double[::1] row = node_rows(1, self.n_nodes)[0]
+        cdef int start = <int>columns[0] if width else 0
+        with nogil:
+            for down in range(rows.shape[0] if width else 0):
+                self.distance_row(<int>rows[down], start, weight, &row[0])
+                if columns[width - 1] == start + width - 1:
+                    memcpy(&grid[down, 0], &row[start], width * sizeof(double))
+                else:
+                    for across in range(width):
+                        grid[down, across] = row[columns[across]]
+        return np.asarray(grid)
 
     cdef double entry(self, int u, int v) noexcept nogil:
         cdef double total = 0

@@ -20,7 +20,7 @@ NETINFER_LOOP void combine_loop(double *out, const double *base, double constant
         const double *column = columns + k * stride;
         double w[8];
         memcpy(w, weights + k, sizeof w);
-#pragma omp simd
+        NETINFER_SIMD
         for (int v = start; v < stop; v++)
             out[v] = base[v] + constant + w[0] * column[v] + w[1] * column[v + stride] +
                      w[2] * column[v + 2 * stride] + w[3] * column[v + 3 * stride] +
@@ -30,14 +30,14 @@ NETINFER_LOOP void combine_loop(double *out, const double *base, double constant
     for (; k + 4 <= n_columns; k += 4, base = out, constant = 0) {
         const double *column = columns + k * stride;
         const double w0 = weights[k], w1 = weights[k + 1], w2 = weights[k + 2], w3 = weights[k + 3];
-#pragma omp simd
+        NETINFER_SIMD
         for (int v = start; v < stop; v++)
             out[v] = base[v] + constant + w0 * column[v] + w1 * column[v + stride] +
                      w2 * column[v + 2 * stride] + w3 * column[v + 3 * stride];
     }
     for (; k < n_columns; k++, base = out, constant = 0) {
         const double *column = columns + k * stride, weight = weights[k];
-#pragma omp simd
+        NETINFER_SIMD
         for (int v = start; v < stop; v++)
             out[v] = base[v] + constant + weight * column[v];
     }
@@ -58,7 +58,7 @@ NETINFER_LOOP void add_distances_loop(double *out, const double *base, double we
     for (int k = 0; k < n_columns; k++, base = out) {
         const double *column = columns + k * stride, own = column[u];
         const double scale = k == n_columns - 1 ? weight : 1;
-#pragma omp simd
+        NETINFER_SIMD
         for (int v = start; v < stop; v++)
             out[v] = scale * (base[v] + (column[v] - own) * (column[v] - own));
     }
@@ -74,13 +74,15 @@ NETINFER_DISPATCH(void, add_distances,
 /* Independent running maxima hide the latency of the comparison. */
 #define LANES 32
 
-NETINFER_LOOP double largest_lane(const double *lanes)
+/* By halves, and not as an OpenMP reduction, which clang starts from -DBL_MAX: callers rely on
+ * getting -inf when every value is -inf.
+ */
+NETINFER_LOOP double largest_lane(double *lanes)
 {
-    double largest = -INFINITY;
-#pragma omp simd reduction(max : largest)
-    for (int lane = 0; lane < LANES; lane++)
-        largest = lanes[lane] > largest ? lanes[lane] : largest;
-    return largest;
+    for (int half = LANES / 2; half > 0; half /= 2)
+        for (int lane = 0; lane < half; lane++)
+            lanes[lane] = lanes[lane + half] > lanes[lane] ? lanes[lane + half] : lanes[lane];
+    return lanes[0];
 }
 
 /* The largest value. `start` and `stop` are multiples of 64. */
@@ -90,7 +92,7 @@ NETINFER_LOOP double largest_loop(const double *values, int start, int stop)
     for (int lane = 0; lane < LANES; lane++)
         lanes[lane] = -INFINITY;
     for (const double *block = values + start; block < values + stop; block += LANES)
-#pragma omp simd
+        NETINFER_SIMD
         for (int lane = 0; lane < LANES; lane++)
             lanes[lane] = block[lane] > lanes[lane] ? block[lane] : lanes[lane];
     return largest_lane(lanes);
@@ -105,7 +107,7 @@ NETINFER_LOOP void keep_marked_loop(double *values, const uint64_t *words, int s
         const uint64_t word = words[first >> 6];
         double *block = values + first;
         if (word != UINT64_MAX)
-#pragma omp simd
+            NETINFER_SIMD
             for (uint64_t bit = 0; bit < 64; bit++)
                 block[bit] = (word >> bit) & 1 ? block[bit] : -INFINITY;
     }
@@ -123,7 +125,7 @@ NETINFER_LOOP int list_at_least_loop(const double *values, double floor, int sta
     for (int first = start; first < stop && count < limit; first += 64) {
         const double *block = values + first;
         uint64_t word = 0;
-#pragma omp simd reduction(| : word)
+        NETINFER_SIMD_OR(word)
         for (uint64_t bit = 0; bit < 64; bit++)
             word |= (uint64_t)(block[bit] >= floor) << bit;
         for (; word && count < limit; word &= word - 1)
@@ -142,7 +144,7 @@ NETINFER_LOOP void add_by_degree_loop(double *potentials, const double *row, con
                                       double lowest, const double *weights, int stop)
 {
     const double w0 = weights[0], w1 = weights[1], w2 = weights[2];
-#pragma omp simd
+    NETINFER_SIMD
     for (int v = 0; v < stop; v++) {
         const double step = degrees[v] - lowest;
         potentials[v] += row[v] * ((step == 0 ? w0 : 0) + (step == 1 ? w1 : 0) + (step == 2 ? w2 : 0));
@@ -161,7 +163,7 @@ NETINFER_LOOP double sum_by_degree_loop(const double *row, const double *degrees
 {
     double lanes[LANES] = {0}, sum = 0;
     for (int first = 0; first < stop; first += LANES)
-#pragma omp simd
+        NETINFER_SIMD
         for (int lane = 0; lane < LANES; lane++) {
             const double degree = degrees[first + lane];
             lanes[lane] += row[first + lane] * ((degree == gained ? 1. : 0) - (degree == lost ? 1. : 0));

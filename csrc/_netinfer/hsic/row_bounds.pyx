@@ -5,9 +5,11 @@ import numpy as np
 from libc.math cimport INFINITY
 from libc.stdint cimport int64_t
 
+from _netinfer.base.memory cimport allocate
 from _netinfer.base.monitor cimport spend
 from _netinfer.hsic.candidates cimport Candidates
-from _netinfer.hsic.finder cimport Finder, Move, move_of, precedes
+from _netinfer.hsic.finder cimport Finder, Move, no_move, precedes
+from _netinfer.hsic.kernel cimport node_rows
 from _netinfer.hsic.loops cimport largest, list_at_least
 from _netinfer.hsic.scorer cimport Scorer
 
@@ -20,16 +22,20 @@ cdef class RowBounds(Finder):
     rescanned if it leads.
     """
 
-    cdef int[::1] partner, listed, waiting
-    cdef double[::1] partner_gain
+    cdef list memory
+    cdef Move* moves
+    cdef double[::1] row_best
+    cdef int[::1] listed, waiting
     cdef int64_t[::1] changed_at, scanned_at
     cdef int64_t clock
     cdef int n_waiting
 
     def __init__(self, Scorer scorer, Candidates candidates, int direction):
         super().__init__(scorer, candidates, direction)
-        self.partner = np.zeros(self.n_nodes, dtype=np.intc)
-        self.partner_gain = np.zeros(self.n_nodes)
+        self.memory = []
+        self.moves = <Move*>allocate(self.memory, self.n_nodes, sizeof(Move))
+        self.row_best = node_rows(1, self.n_nodes)[0]
+        self.row_best[:] = -INFINITY
         self.listed = np.zeros(2 * self.n_nodes, dtype=np.intc)
         self.waiting = np.arange(self.n_nodes, dtype=np.intc)
         self.n_waiting = self.n_nodes
@@ -44,7 +50,7 @@ cdef class RowBounds(Finder):
             self.rescan(self.waiting[self.n_waiting])
         while True:
             leader = self.find_leader(best)
-            if leader < 0 or self.changed_at[self.partner[leader]] <= self.scanned_at[leader]:
+            if leader < 0 or self.changed_at[best.u + best.v - leader] <= self.scanned_at[leader]:
                 return 0
             self.rescan(leader)
 
@@ -52,17 +58,15 @@ cdef class RowBounds(Finder):
         """The row whose remembered pair would win, or -1."""
         cdef double top = largest(self.path, &self.row_best[0], 0, self.n_padded)
         cdef int index, u, n_tied, leader = -1
-        cdef Move move
-        best.u = -1
+        best[0] = no_move()
         if top == -INFINITY:
             return -1
         n_tied = list_at_least(self.path, &self.row_best[0], top - self.scorer.tolerance(top), 0,
                                self.n_padded, &self.listed[0], self.n_nodes)
         for index in range(n_tied):
             u = self.listed[index]
-            move = move_of(u, self.partner[u], self.partner_gain[u])
-            if precedes(move, best[0]):
-                best[0], leader = move, u
+            if precedes(self.moves[u], best[0]):
+                best[0], leader = self.moves[u], u
         spend(self.scorer.monitor, self.n_nodes)
         return leader
 
@@ -72,9 +76,7 @@ cdef class RowBounds(Finder):
         cdef double top = self.scan_row(u, start)
         self.row_best[u], self.scanned_at[u] = top, self.clock
         if top > -INFINITY:
-            self.partner[u] = self.first_at_least(&self.row[0], start,
-                                                  top - self.scorer.tolerance(top))
-            self.partner_gain[u] = self.row[self.partner[u]]
+            self.moves[u] = self.best_in_row(u, start, top - self.scorer.tolerance(top))
         return 0
 
     cdef void notice(self, int u, int v, bint reopened) noexcept nogil:

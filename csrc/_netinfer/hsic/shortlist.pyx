@@ -8,17 +8,17 @@ from libc.stdint cimport int64_t
 from _netinfer.base.bits cimport has_bit
 from _netinfer.base.monitor cimport spend
 from _netinfer.hsic.candidates cimport Candidates
-from _netinfer.hsic.finder cimport Finder, Move, precedes
+from _netinfer.hsic.finder cimport Finder, Move, move_of, no_move, precedes
 from _netinfer.hsic.kernel cimport node_rows
 from _netinfer.hsic.loops cimport combine, keep_marked, largest, list_at_least
 from _netinfer.hsic.scorer cimport SeparableScorer
-from _netinfer.hsic.twins cimport Cursor, TwinGroups
+from _netinfer.hsic.twins cimport Pair, TwinGroups
 
 cdef enum:
     CAPACITY = 8192
 
 cdef struct Entry:
-    Cursor pair
+    Pair leaders
     double coupled  # the pair's coupling times its kernel value
     double gain
 
@@ -39,6 +39,7 @@ cdef class Shortlist(Finder):
     cdef int[::1] nodes
     cdef Entry[CAPACITY] entries
     cdef int n_entries
+    cdef Entry winner
     # The nodes with the extreme potentials at listing.
     cdef int highest, lowest
     # Every unlisted pair's gain was below `floor`.
@@ -48,7 +49,8 @@ cdef class Shortlist(Finder):
     def __init__(self, SeparableScorer scorer, Candidates candidates, int direction,
                  const int64_t[::1] twin_of):
         super().__init__(scorer, candidates, direction)
-        self.separable, self.groups = scorer, TwinGroups(twin_of)
+        self.separable = scorer
+        self.groups = TwinGroups(twin_of, candidates, scorer.degrees, direction)
         columns = node_rows(3, self.n_nodes)
         columns[1] = np.multiply(scorer.kernel.extent, scorer.largest_coupling / 2)
         columns[2, self.n_nodes:] = -INFINITY
@@ -68,6 +70,8 @@ cdef class Shortlist(Finder):
         return 0
 
     cdef void notice(self, int u, int v, bint reopened) noexcept nogil:
+        self.groups.reorder(u)
+        self.groups.reorder(v)
         if reopened:
             self.is_reusable, self.was_undone = False, True
             self.columns[2, :self.n_nodes] = 0
@@ -84,21 +88,23 @@ cdef class Shortlist(Finder):
         cdef double top, tied
         cdef int index, n_before = -1
         cdef Move move
+        cdef Pair pair
         while n_before != self.n_entries:
-            n_before, best.u, top = self.n_entries, -1, -INFINITY
+            n_before, best[0], top = self.n_entries, no_move(), -INFINITY
             for index in range(self.n_entries):
                 entry = &self.entries[index]
-                entry.gain = potentials[entry.pair.u] + potentials[entry.pair.v] + entry.coupled
+                entry.gain = (potentials[entry.leaders.u] + potentials[entry.leaders.v]
+                              + entry.coupled)
                 top = max(top, entry.gain)
             self.top, tied = top, top - self.scorer.tolerance(top)
             for index in range(self.n_entries - 1, -1, -1):
                 entry = &self.entries[index]
                 if entry.gain < tied:
                     continue
-                if self.groups.seek_open(&entry.pair, self.candidates):
-                    move = Move(entry.pair.u, entry.pair.v, entry.gain)
+                if self.groups.first_open(entry.leaders.u, entry.leaders.v, &pair):
+                    move = move_of(self.scorer, pair.u, pair.v, self.direction, entry.gain)
                     if precedes(move, best[0]):
-                        best[0] = move
+                        best[0], self.winner = move, entry[0]
                 else:
                     self.n_entries -= 1
                     entry[0] = self.entries[self.n_entries]
@@ -131,7 +137,7 @@ cdef class Shortlist(Finder):
             highest = self.set_ceilings(0, 1)
             if highest == -INFINITY:
                 return 0
-            known_gain = self.probe(self.first_at_least(&self.ceilings[0], 0, highest))
+            known_gain = self.probe(self.first_at_least(&self.ceilings[0], highest))
             if known_gain > -INFINITY:
                 break
         self.floor = known_gain - self.depth - self.scorer.tolerance(known_gain)
@@ -139,7 +145,7 @@ cdef class Shortlist(Finder):
             &self.nodes[0],
             list_at_least(self.path, &self.ceilings[0], self.floor - highest, 0, self.n_padded,
                           &self.nodes[0], self.n_nodes),
-            NULL if self.separable.is_steady else &self.scorer.degrees[0])
+            not self.separable.is_steady)
         self.list_group_pairs()
         self.drop_below_floor()
         if self.is_reusable:
@@ -171,45 +177,44 @@ cdef class Shortlist(Finder):
                 self.n_padded)
         keep_marked(self.path, &self.row[0], &self.words[0], 0, self.n_padded)
         highest = largest(self.path, &self.row[0], 0, self.n_padded)
-        return self.scorer.score_pair(u, self.first_at_least(&self.row[0], 0, highest),
-                                      self.direction)
+        return self.scorer.score_pair(u, self.first_at_least(&self.row[0], highest), self.direction)
 
     cdef int list_group_pairs(self) except -1 nogil:
         """Pair the group of the highest ceiling with all the others, set it aside, and repeat."""
         cdef const double* ceilings = &self.ceilings[0]
-        cdef int* rivals = &self.nodes[0]
-        cdef int n_rivals = self.groups.n_groups, index, n_kept, u, v
+        cdef int* others = &self.nodes[0]
+        cdef int n_others = self.groups.n_groups, index, n_kept, u, v
         cdef double highest
-        for index in range(n_rivals):
-            rivals[index] = self.groups.leaders[index]
-        while n_rivals:
-            u, highest = rivals[0], -INFINITY
-            for index in range(n_rivals):
-                if ceilings[rivals[index]] > highest:
-                    u, highest = rivals[index], ceilings[rivals[index]]
-            self.list_pairs_of(u, rivals, n_rivals)
+        for index in range(n_others):
+            others[index] = self.groups.leaders[index]
+        while n_others:
+            u, highest = others[0], -INFINITY
+            for index in range(n_others):
+                if ceilings[others[index]] > highest:
+                    u, highest = others[index], ceilings[others[index]]
+            self.list_pairs_of(u, others, n_others)
             n_kept = 0
-            for index in range(n_rivals):
-                v = rivals[n_kept] = rivals[index]
+            for index in range(n_others):
+                v = others[n_kept] = others[index]
                 n_kept += (v != u) & (highest + ceilings[v] >= self.floor)
-            n_rivals = n_kept
+            n_others = n_kept
         return 0
 
-    cdef int list_pairs_of(self, int u, const int* rivals, int n_rivals) except -1 nogil:
+    cdef int list_pairs_of(self, int u, const int* others, int n_others) except -1 nogil:
         cdef const double* potentials = &self.separable.potentials[0]
         # Past this many single entries, a whole row of the kernel is the cheaper source.
         cdef int row_price = 16 + self.n_nodes // 16, n_entries_used = 0, index, v
-        cdef const int* next_member = &self.groups.next_member[0]
         # Most pairs between the leading nodes are taken, and for nodes without twins a bit tells.
-        cdef bint has_bits = next_member[u] < 0 and 8 * n_rivals > self.candidates.n_words
+        cdef bint has_bits = self.is_single(u) and 8 * n_others > self.candidates.n_words
         cdef Entry entry
+        cdef Pair pair
         has_bits = has_bits and self.candidates.open_words(u, 0, &self.words[0])
-        for index in range(n_rivals):
-            v = rivals[index]
-            if has_bits and next_member[v] < 0 and not has_bit(&self.words[0], v):
+        for index in range(n_others):
+            v = others[index]
+            if has_bits and self.is_single(v) and not has_bit(&self.words[0], v):
                 continue
             if (self.ceilings[u] + self.ceilings[v] < self.floor
-                    or not self.groups.first_open(u, v, &entry.pair, self.candidates)):
+                    or not self.groups.first_open(u, v, &pair)):
                 continue
             n_entries_used += 1
             if n_entries_used == row_price:
@@ -218,13 +223,13 @@ cdef class Shortlist(Finder):
                 self.row[v] if n_entries_used >= row_price else self.scorer.kernel.entry(u, v))
             entry.gain = potentials[u] + potentials[v] + entry.coupled
             if entry.gain >= self.floor:
+                entry.leaders = Pair(u, v)
                 self.append(entry)
-        return spend(self.scorer.monitor, 8 * n_rivals + (
+        return spend(self.scorer.monitor, 8 * n_others + (
             self.scorer.kernel.row_work * min(n_entries_used, row_price) // row_price))
 
     cdef void append(self, Entry entry) noexcept nogil:
         cdef Move best
-        cdef int index
         self.entries[self.n_entries] = entry
         self.n_entries += 1
         self.top = max(self.top, entry.gain)
@@ -239,10 +244,15 @@ cdef class Shortlist(Finder):
         if self.n_entries > CAPACITY // 2:
             # So many tie that only the winner among them can be kept.
             self.pick(&best)
-            for index in range(self.n_entries):
-                if self.entries[index].pair.u == best.u and self.entries[index].pair.v == best.v:
-                    self.entries[0] = self.entries[index]
-            self.n_entries, self.is_reusable = 1, False
+            self.entries[0], self.n_entries, self.is_reusable = self.winner, 1, False
+
+    cdef inline bint is_single(self, int leader) noexcept nogil:
+        return self.groups.stop[leader] == self.groups.start[leader] + 1
+
+    cdef int first_at_least(self, const double* values, double floor) noexcept nogil:
+        cdef int node = 0
+        list_at_least(self.path, values, floor, 0, self.n_padded, &node, 1)
+        return node
 
     cdef inline void raise_floor(self) noexcept nogil:
         self.floor = max(self.floor, self.top - self.depth - self.scorer.tolerance(self.top))

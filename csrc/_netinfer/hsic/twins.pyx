@@ -1,71 +1,88 @@
 """Groups of nodes that a scorer cannot tell apart.
 
-All pairs between two groups tie, so the lowest open one can stand for them all. Without this, a
+All pairs between two groups tie, so the first open one can stand for them all. Without this, a
 table of categories would make every step visit a fixed share of all n² pairs.
 """
 
 import numpy as np
 
 cimport cython
-
-from _netinfer.base.bits cimport has_bit
+from libc.math cimport INFINITY
 
 
 @cython.final
 cdef class TwinGroups:
-    """`twin_of` gives equal numbers, below n, to nodes with equal attributes."""
+    """`twin_of` gives equal numbers to nodes with equal attributes, surveyed and grouped alike."""
 
-    def __init__(self, const int64_t[::1] twin_of):
-        self.twin_of = twin_of
-        (self.leaders, self.leader_of, self.next_member, self.last_member, self.first_leader,
-         self.next_leader) = np.full((6, len(twin_of)), -1, dtype=np.intc)
+    def __init__(self, const int64_t[::1] twin_of, Candidates candidates,
+                 const double[::1] degrees, int direction):
+        n_nodes = len(twin_of)
+        self.twin_of, self.candidates = twin_of, candidates
+        self.degrees, self.direction = degrees, direction
+        turns = np.multiply(degrees[:n_nodes], direction)
+        turns[np.less_equal(candidates.room, 0)] = INFINITY
+        members = np.lexsort((turns, twin_of))
+        self.turns, self.members = turns, members.astype(np.intc)
+        self.place = np.argsort(members).astype(np.intc)
+        self.leaders, self.start, self.stop = np.zeros((3, n_nodes), dtype=np.intc)
+        self.gathered_at = np.zeros(n_nodes, dtype=np.int64)
 
-    cdef void gather(self, const int* nodes, int n_nodes, const double* degrees) noexcept nogil:
-        """Group increasing `nodes` by twin and, unless `degrees` is NULL, by degree."""
-        cdef int index, node, leader
-        for index in range(self.n_groups):
-            self.first_leader[self.twin_of[self.leaders[index]]] = -1
-        self.n_groups = 0
+    cdef void reorder(self, int node) noexcept nogil:
+        """Move a node whose degree has changed to its new place among its twins."""
+        cdef double turn = self.direction * self.degrees[node]
+        cdef int at = self.place[node], step, other
+        if self.candidates.room[node] <= 0:
+            turn = INFINITY
+        step = 1 if turn > self.turns[node] else -1
+        self.turns[node] = turn
+        while 0 <= at + step < self.members.shape[0]:
+            other = self.members[at + step]
+            if self.twin_of[other] != self.twin_of[node] or (step > 0) != (
+                    self.turns[other] < turn or (self.turns[other] == turn and other < node)):
+                break
+            self.members[at], self.place[other] = other, at
+            at += step
+        self.members[at], self.place[node] = node, at
+
+    cdef void gather(self, const int* nodes, int n_nodes, bint by_degree) noexcept nogil:
+        """List the groups that hold these nodes. Those `by_degree` last only until a move."""
+        cdef int index, node, other, at, step
+        self.n_groups, self.clock = 0, self.clock + 1
         for index in range(n_nodes):
             node = nodes[index]
-            leader = self.first_leader[self.twin_of[node]]
-            while leader >= 0 and degrees != NULL and degrees[leader] != degrees[node]:
-                leader = self.next_leader[leader]
-            if leader < 0:
-                leader = self.leaders[self.n_groups] = node
-                self.n_groups += 1
-                self.next_leader[node] = self.first_leader[self.twin_of[node]]
-                self.first_leader[self.twin_of[node]] = node
-            else:
-                self.next_member[self.last_member[leader]] = node
-            self.leader_of[node], self.last_member[leader] = leader, node
-            self.next_member[node] = -1
+            if self.gathered_at[node] == self.clock:
+                continue
+            self.leaders[self.n_groups] = node
+            self.n_groups += 1
+            for step in range(-1, 2, 2):
+                at = self.place[node] + step
+                while 0 <= at < self.members.shape[0]:
+                    other = self.members[at]
+                    if self.twin_of[other] != self.twin_of[node] or (
+                            by_degree and self.turns[other] != self.turns[node]):
+                        break
+                    self.gathered_at[other] = self.clock
+                    at += step
+                if step < 0:
+                    self.start[node] = at + 1
+                else:
+                    self.stop[node] = at
 
-    cdef bint first_open(self, int leader, int other, Cursor* cursor,
-                         Candidates candidates) noexcept nogil:
-        """Find the lowest open pair between two groups, which may be one; False if none is."""
-        cursor.u = min(leader, other)
-        cursor.v = cursor.row_start = (
-            self.next_member[leader] if leader == other else max(leader, other))
-        return self.seek_open(cursor, candidates)
-
-    cdef bint seek_open(self, Cursor* cursor, Candidates candidates) noexcept nogil:
-        """Advance to the first open pair, counting the present one; False if there is none."""
-        cdef int u = cursor.u, v = cursor.v, row_start = cursor.row_start
-        cdef bint within_one = v >= 0 and self.leader_of[u] == self.leader_of[v]
-        # Twins are surveyed alike, so this closes all the pairs.
-        if v < 0 or has_bit(&candidates.surveyed[0], u) and has_bit(&candidates.surveyed[0], v):
+    cdef bint first_open(self, int leader, int other, Pair* pair) noexcept nogil:
+        """The open pair of lowest degrees between two groups, which may be one; False if none."""
+        cdef const double* turns = &self.turns[0]
+        cdef double least = INFINITY
+        cdef int down, across, first, u, v
+        if not self.candidates.may_pair(leader, other):
             return False
-        while u >= 0 and row_start >= 0:
-            while v >= 0 and candidates.room[u] > 0:
-                if candidates.is_open(u, v):
-                    cursor.u, cursor.v, cursor.row_start = u, v, row_start
-                    return True
-                v = self.next_member[v]
-            u = self.next_member[u]
-            if within_one:
-                row_start = self.next_member[u]
-            elif u > row_start:
-                u, row_start = row_start, u
-            v = row_start
-        return False
+        for down in range(self.start[leader], self.stop[leader]):
+            u, first = self.members[down], down + 1 if leader == other else self.start[other]
+            if first == self.stop[other] or turns[u] + turns[self.members[first]] >= least:
+                break
+            for across in range(first, self.stop[other]):
+                v = self.members[across]
+                if turns[u] + turns[v] >= least:
+                    break
+                if not self.candidates.closed.contains(u, v):
+                    least, pair.u, pair.v = turns[u] + turns[v], u, v
+        return least < INFINITY

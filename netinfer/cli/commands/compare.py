@@ -16,7 +16,7 @@ from netinfer.cli.job import Job
     "node_kernels",
     multiple=True,
     metavar="A,B",
-    help="Node kernels to try beside the baselines.  [default: the paper's eight]",
+    help="Node kernels to try beside the baselines.  [default: auto and the paper's eight]",
 )
 @options.edge_count(
     "all", help="Pairs that each method ranks.  [default: all, where that is quick]"

@@ -40,16 +40,16 @@ def _value(text: str) -> Any:
     raise click.BadParameter(f"{text!r} is not a number, 'true' or 'false'.")
 
 
-def _kernel_choices(
+def _choices(
     ctx: click.Context, param: click.Parameter, choices: tuple[str, ...]
 ) -> dict[tuple[str, ...], str]:
-    """The kernel of each group of columns. The empty group stands for all the others."""
+    """The choice for each group of columns. The empty group stands for all the others."""
     overall = [options.keyword(choice) for choice in choices if "=" not in choice]
     if len(overall) > 1:
-        raise click.BadParameter("Only one kernel can go without COLUMNS=.")
+        raise click.BadParameter("Only one choice can go without COLUMNS=.")
     named = options.assignments(tuple(each for each in choices if "=" in each), "COLUMNS=NAME")
     groups = {options.split_names(group): options.keyword(name) for group, name in named.items()}
-    return groups | {(): overall[0] if overall else "linear"}
+    return groups | {(): overall[0]} if overall else groups
 
 
 @click.command()
@@ -59,11 +59,21 @@ def _kernel_choices(
     "node_kernel",
     type=options.keyword,
     metavar="NAME",
-    default="degree",
+    default="auto",
     show_default=True,
-    help="Node kernel: laplacian, random_walk, common_neighbors, degree, degree_delta, closeness, "
-    "betweenness, shortest_path, p_step, regularized_laplacian, diffusion or inverse_cosine. "
-    "random_walk joins nodes that are alike; degree makes hubs of extreme ones.",
+    help="Node kernel. auto joins nodes that are alike and large or, in a wide table, whose "
+    "profiles go together. The others are laplacian, random_walk, common_neighbors, degree, "
+    "degree_delta, closeness, betweenness, shortest_path, p_step, regularized_laplacian, diffusion "
+    "and inverse_cosine.",
+)
+@click.option(
+    "--role",
+    "column_roles",
+    metavar="[COLUMNS=]ROLE",
+    multiple=True,
+    callback=_choices,
+    help="What some columns, or all, say of an edge under auto: likeness, contrast, size or "
+    "profile. Repeatable.  [default: as the summary says]",
 )
 @_parameters(
     "--kernel-param",
@@ -94,7 +104,7 @@ def _kernel_choices(
     "--attribute-kernel",
     metavar="[COLUMNS=]NAME",
     multiple=True,
-    callback=_kernel_choices,
+    callback=_choices,
     help="Kernel for some columns, or for all the others: linear, rbf or another of "
     "scikit-learn's, delta (equal or not), spectrum (sequences), words (lists of words or tags) "
     "or precomputed. Repeatable.  [default: linear]",
@@ -113,7 +123,7 @@ def _kernel_choices(
     type=click.Choice(["auto", "high", "low"], case_sensitive=False),
     default="auto",
     show_default=True,
-    help="Whether high or low values make the hubs, under the degree kernel.",
+    help="Whether high or low values make the hubs, under the auto and degree kernels.",
 )
 @click.option(
     "--max-degree",
@@ -121,6 +131,7 @@ def _kernel_choices(
     help="Most edges that a node may have, or the column that holds each node's limit.",
 )
 @options.known("Edges to keep. Pairs of weight 0 are ruled out.")
+@options.groups
 @options.reference()
 @options.network_output
 @options.jobs
@@ -130,6 +141,8 @@ def infer(
     job: Job,
     attribute_kernel: dict[tuple[str, ...], str],
     attribute_kernel_params: dict[str, Any],
+    column_roles: dict[tuple[str, ...], str],
+    groups: str | None,
     max_degree: str | None,
     alpha: float | None,
     seed: int,
@@ -149,25 +162,27 @@ def infer(
     from netinfer.core.pair_space import PairSpace
     from netinfer.nethsic.estimator import NetHSIC
 
+    attribute_kernel.setdefault((), "linear")
     if job.columns:
         job.columns += tuple(name for group in attribute_kernel for name in group)
     texts = dict.fromkeys(_text_columns(attribute_kernel, job.columns), "category")
     job.column_types = texts | job.column_types
-    table, [limits] = job.read_nodes_and_counts(max_degree)
-    space, names = PairSpace(table.index.to_numpy()), list(table.columns)
+    table, membership, [limits] = job.read_grouped_nodes(groups, max_degree)
+    space, names = PairSpace(table.index.to_numpy()).within(membership), list(table.columns)
     known = job.read_known(space)
     reference = job.read_reference(space, known)
     kernels = _attribute_kernels(attribute_kernel, names)
     model = NetHSIC(
         attribute_kernel=kernels,
         attribute_kernel_params=_keyed_by_kernel(attribute_kernel_params, kernels, names),
+        column_roles=_roles(column_roles, names),
         max_degree=limits,
         column_types=job.column_types,
         n_jobs=job.n_jobs,
         progress=job.progress,
         random_state=seed,
         **parameters,
-    ).fit(table, known)
+    ).fit(table, known, groups=membership)
     job.say_columns(model.columns_)
     job.say(*_settings(model, known), *model.summary())
     job.emit(
@@ -204,6 +219,17 @@ def _attribute_kernels(choices: dict[tuple[str, ...], str], names: Sequence[str]
     return kernels | {others: choices[()]} if others else kernels
 
 
+def _roles(choices: dict[tuple[str, ...], str], names: Sequence[str]) -> Any:
+    """One role for the whole table, or a role for some of its columns."""
+    from netinfer.io.table_reader import match_names
+
+    if () in choices:
+        if len(choices) > 1:
+            raise click.UsageError("A --role without COLUMNS= is for all, so give no other.")
+        return choices[()]
+    return {names[at]: role for group, role in choices.items() for at in match_names(names, group)}
+
+
 def _keyed_by_kernel(settings: dict[str, Any], kernels: Any, names: Sequence[str]) -> Any:
     """Give each COLUMN:NAME to the kernel that has that column."""
     from netinfer.io.table_reader import match_names
@@ -230,20 +256,21 @@ def _settings(model: NetHSIC, known: KnownRows | None) -> list[str]:
     import numpy as np
 
     from netinfer.core.errors import list_some
-    from netinfer.core.known import resolve_known
     from netinfer.core.pairs import degrees_of
 
     network, kernels = model.network_, model.attribute_kernel
     if isinstance(kernels, dict):
         kernels = "; ".join(f"{name} on {list_some(group)}" for group, name in kernels.items())
     lines = [f"Node kernel: {model.node_kernel}. Attribute kernel: {kernels}."]
-    rows = resolve_known(known, network.space)
     if known is not None:
         lines.append(
-            f"Known edges, which come first: {len(rows.edges):,}. Pairs ruled out: "
-            f"{rows.n_non_edges:,}."
+            f"Known edges, which come first: {len(known.edges):,}. Pairs ruled out: "
+            f"{known.n_non_edges:,}."
         )
-    n_inferred, search = len(network.edges) - len(rows.edges), _SEARCHES[model.search]
+    n_inferred, search = (
+        len(network.edges) - (len(known.edges) if known else 0),
+        _SEARCHES[model.search],
+    )
     if n_inferred and model.n_edges == "all":
         peak = int(np.argmax(model.hsic_path_))
         lines.append(

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from netinfer.core.types import Floats, Integers
-from netinfer.learning.completion.batches import Batch, PairList, dense
+from netinfer.decoding.batches import Batch, PairList, dense
 from netinfer.learning.completion.columns import Levels, Term, category_levels, number_levels
 from netinfer.learning.completion.geometry import (
     Distance,

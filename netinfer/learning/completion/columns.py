@@ -10,7 +10,7 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from netinfer.core.types import Booleans, Floats, Integers
-from netinfer.learning.completion.batches import Batch, PairList
+from netinfer.decoding.batches import Batch, PairList
 
 _NUMBER_LEVELS = 256
 _CATEGORY_LEVELS = 12

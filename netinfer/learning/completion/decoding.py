@@ -18,7 +18,7 @@ from netinfer.core.pairs import adjacency_of, are_among, degrees_of, pair_keys, 
 from netinfer.core.progress import progress_bar
 from netinfer.core.resources import require_memory
 from netinfer.core.types import Floats, Integers, Labels
-from netinfer.learning.completion.batches import in_pieces
+from netinfer.decoding.batches import in_pieces
 from netinfer.learning.completion.degrees import DegreeDistribution, possible_degrees
 from netinfer.learning.completion.training import Sample
 from netinfer.learning.completion.validation import Trial

@@ -15,15 +15,15 @@ from netinfer.core.pair_space import PairSpace
 from netinfer.core.pairs import NO_PAIRS
 from netinfer.core.resources import thread_count
 from netinfer.core.surveys import USUAL_MISSING, doubt_about_unnamed, fair_sample
+from netinfer.core.threads import thread_limits
 from netinfer.core.types import Floats, Integers, Seed, Table
 from netinfer.core.validation import check_number, check_seed
+from netinfer.decoding.batches import in_pieces
 from netinfer.learning.completion import summary
-from netinfer.learning.completion.batches import in_pieces
 from netinfer.learning.completion.decoding import Decoder, compare_decoders
 from netinfer.learning.completion.degrees import DegreeDistribution, Degrees, check_degrees
 from netinfer.learning.completion.fitting import Fit, fit_model
 from netinfer.learning.completion.training import Training
-from netinfer.learning.threads import thread_limits
 from netinfer.tables import ColumnTypes, encode_table, record_feature_names
 
 _PAIRS_AT_ONCE = 2**18

@@ -7,13 +7,13 @@ from scipy.special import expit
 
 from netinfer.core.pairs import adjacency_of, degrees_of
 from netinfer.core.types import Booleans, Floats, Integers
+from netinfer.decoding.batches import PairList, in_pieces
 from netinfer.learning.completion.attributes import (
     PENALTIES,
     AttributeLearner,
     AttributeModel,
     ColumnModel,
 )
-from netinfer.learning.completion.batches import PairList, in_pieces
 from netinfer.learning.completion.calibration import Blend, Examples, fit_bends, fit_line
 from netinfer.learning.completion.logistic import log_loss
 from netinfer.learning.completion.model import CASES, Evidence, PairModel

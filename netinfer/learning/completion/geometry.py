@@ -7,7 +7,7 @@ from scipy import linalg, sparse
 from sklearn.utils.extmath import randomized_svd, row_norms
 
 from netinfer.core.types import Floats, Integers
-from netinfer.learning.completion.batches import Batch, PairGrid, dense, in_pieces
+from netinfer.decoding.batches import Batch, PairGrid, dense, in_pieces
 from netinfer.tables import Attributes
 
 _FEW_FEATURES = 64

@@ -13,12 +13,12 @@ import numpy as np
 import pandas as pd
 
 from netinfer.core.pairs import ordered
+from netinfer.core.threads import thread_limits
 from netinfer.core.types import Booleans, Floats, Integers
+from netinfer.decoding.batches import Batch, PairGrid, PairList, in_pieces
 from netinfer.learning.completion.attributes import AttributeModel
-from netinfer.learning.completion.batches import Batch, PairGrid, PairList, in_pieces
 from netinfer.learning.completion.calibration import Blend
 from netinfer.learning.completion.ties import TieModel
-from netinfer.learning.threads import thread_limits
 
 CASES = (0, 1, 2)
 

@@ -13,8 +13,8 @@ from sklearn.utils.extmath import row_norms
 from netinfer.core.known import KnownRows
 from netinfer.core.pairs import adjacency_of, degrees_of
 from netinfer.core.types import Floats
+from netinfer.decoding.batches import Batch, PairList
 from netinfer.learning.completion.attributes import ColumnModel
-from netinfer.learning.completion.batches import Batch, PairList
 from netinfer.learning.completion.training import Sample
 
 _PRIOR_PAIRS = 2.0

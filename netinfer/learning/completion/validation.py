@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.metrics import average_precision_score
 
 from netinfer.core.types import Booleans, Floats
-from netinfer.learning.completion.batches import PairList, in_pieces
+from netinfer.decoding.batches import PairList, in_pieces
 from netinfer.learning.completion.columns import Term
 from netinfer.learning.completion.folds import FOLDS, Fold, calibrate
 from netinfer.learning.completion.geometry import Distance

@@ -12,6 +12,7 @@ from netinfer.core.known import KnownRows, resolve_known
 from netinfer.core.network import Network
 from netinfer.core.pair_space import PairSpace
 from netinfer.core.pairs import are_among
+from netinfer.core.threads import thread_limits
 from netinfer.core.types import Floats, Seed, Table
 from netinfer.core.validation import check_count
 from netinfer.learning.metric import cone
@@ -21,7 +22,6 @@ from netinfer.learning.metric.prediction import Predictor
 from netinfer.learning.metric.selection import select, validation_edges
 from netinfer.learning.metric.supervision import typical_degree
 from netinfer.learning.metric.training import Iterate
-from netinfer.learning.threads import thread_limits
 from netinfer.tables import ColumnTypes, record_feature_names
 
 

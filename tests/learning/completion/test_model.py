@@ -11,8 +11,8 @@ from benchmarks.suite.completion_tasks import planted_task
 from netinfer import KnownPairs
 from netinfer.core.known import resolve_known
 from netinfer.core.pair_space import PairSpace
+from netinfer.decoding.batches import PairList
 from netinfer.learning.completion.attributes import AttributeLearner
-from netinfer.learning.completion.batches import PairList
 from netinfer.learning.completion.folds import gather_evidence
 from netinfer.learning.completion.logistic import fit_logistic
 from netinfer.learning.completion.training import Training

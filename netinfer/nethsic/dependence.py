@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from netinfer.core.known import edges_of
 from netinfer.core.types import Seed, Table
 from netinfer.core.validation import check_count, check_seed
@@ -45,10 +47,11 @@ def dependence_test(
     if not isinstance(model, NetHSIC):
         raise TypeError(f"model must be a NetHSIC, not {type(model).__name__}.")
     n_permutations = check_count("n_permutations", n_permutations, minimum=1)
-    inference = replace(prepare_inference(model, X, None), random=check_seed(random_state))
+    inference = replace(prepare_inference(model, X, None, None), random=check_seed(random_state))
     if network is not None:
-        edges = edges_of(network, inference.constraints.known.space, "network")
-        return permutation_test(inference, inference.table.kernel(), [edges], n_permutations)
+        space, places = inference.constraints.known.space, np.argsort(inference.table.order)
+        edges = space.unique(places[edges_of(network, space.take(places), "network")])
+        return permutation_test(inference, None, [edges], n_permutations)
     n_free = count_free_edges(model.n_edges, inference)
     check_time(inference, n_free)
     along_path = model.n_edges == "significance"

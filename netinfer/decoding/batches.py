@@ -35,7 +35,7 @@ class PairList:
         return table[codes[self.first], codes[self.second]]
 
     def own_entry(self, matrix: sparse.csr_array) -> Any:
-        """What `matrix` records of each pair itself, which the pair's clues must leave out."""
+        """What `matrix` records of each pair itself, which the pair's features must leave out."""
         return matrix[self.first, self.second] if len(self.first) else 0.0
 
 
@@ -58,7 +58,10 @@ class PairGrid:
         return PairGrid(self.columns, self.rows)
 
     def inner(self, left: Any, right: Any) -> Floats:
-        return dense(left[self.rows] @ right[self.columns].T)
+        # A run of columns, the usual case, needs no copy.
+        is_run = len(self.columns) and (np.diff(self.columns) == 1).all()
+        across = slice(self.columns[0], self.columns[-1] + 1) if is_run else self.columns
+        return dense(left[self.rows] @ right[across].T)
 
     def look_up(self, table: Floats, codes: Integers) -> Floats:
         return table[codes[self.rows]].take(codes[self.columns], axis=1)

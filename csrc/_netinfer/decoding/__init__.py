@@ -1,0 +1,1 @@
+"""Choosing the best pairs from blocks of their scores."""

@@ -1,0 +1,74 @@
+"""Our own threads, and the limits on those of other libraries."""
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from itertools import islice
+from threading import Lock
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+from netinfer.core.resources import thread_count
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def in_threads(
+    work: Callable[[Item], Result], items: Iterable[Item], n_threads: int
+) -> Iterator[Result]:
+    """`map`, a few items at a time, so that results do not pile up and Ctrl-C waits little."""
+    remaining = iter(items)
+    with ThreadPoolExecutor(n_threads) as pool:
+        while batch := list(islice(remaining, 4 * n_threads)):
+            yield from (pool.map if min(n_threads, len(batch)) > 1 else map)(work, batch)
+
+
+@contextmanager
+def thread_limits(n_jobs: int | None) -> Iterator[None]:
+    """BLAS gets one thread: its rounding depends on their number, and can tip a prediction."""
+    with one_blas_thread, _thread_pools("openmp").limit(limits=thread_count(n_jobs)):
+        yield
+
+
+class _SharedLimit:
+    """BLAS has one limit for the whole process, so only the last thread to leave may restore it."""
+
+    def __init__(self) -> None:
+        self._lock, self._n_holders = Lock(), 0
+        self._before: list[int] = []
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._n_holders:
+                self._before = [each.num_threads for each in _thread_pools("blas").lib_controllers]
+                self._set([1] * len(self._before))
+            self._n_holders += 1
+
+    def __exit__(self, *error: object) -> None:
+        with self._lock:
+            self._n_holders -= 1
+            if not self._n_holders:
+                self._set(self._before)
+
+    @staticmethod
+    def _set(counts: list[int]) -> None:
+        pools = _thread_pools("blas")
+        for library, count in zip(pools.lib_controllers, counts, strict=True):
+            library.set_num_threads(count)
+        # threadpoolctl 3.8 ignores other threads until this one has left a limit of its own.
+        with pools.limit():
+            pass
+
+
+one_blas_thread = _SharedLimit()
+
+
+@cache
+def _thread_pools(user_api: str) -> Any:
+    """Finding the loaded libraries takes longer than a small fit."""
+    import scipy.linalg  # noqa: F401  SciPy brings a BLAS of its own, which must be found too.
+
+    return ThreadpoolController().select(user_api=user_api)

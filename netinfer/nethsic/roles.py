@@ -1,0 +1,164 @@
+"""The default model: what each column is taken to say of an edge, and the score that follows."""
+
+from collections.abc import Hashable, Iterator, Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import ndtri
+
+from netinfer.core.errors import list_some, option, quote
+from netinfer.core.resources import row_blocks
+from netinfer.core.types import Booleans, Floats, Integers
+from netinfer.core.validation import check_choice
+from netinfer.decoding.batches import dense
+from netinfer.decoding.scores import PairScores
+from netinfer.nethsic import pair_scores
+from netinfer.nethsic.kernel_table import KernelTable
+from netinfer.tables.columns import find_columns
+
+#: One role for every column, or a role for some of them.
+ColumnRoles: TypeAlias = str | Mapping[Any, str] | None
+
+ROLES = {
+    "likeness": "alike nodes link",
+    "contrast": "unlike nodes link",
+    "size": "large nodes link more",
+    "profile": "nodes whose values rise and fall together, or oppositely, link",
+}
+_WIDE = 30
+# A column with values this many times the usual is in other units, and would swamp a correlation.
+_OFF_SCALE = 10
+_FEW_VALUES = 5
+_SKEWED = 1
+
+
+class Roles:
+    """A role for each column of a table, or "" for one that was left out."""
+
+    def __init__(self, table: KernelTable, asked: ColumnRoles, hubs: str) -> None:
+        self._table, self._sign = table, -1 if hubs == "low" else 1
+        kinds, names = table.columns.kinds, table.columns.names
+        self.roles: NDArray[Any] = np.where(kinds == "ignored", "", "likeness").astype(object)
+        is_asked = self._grant(asked)
+        is_number = (kinds == "number") & table.is_linear & ~is_asked
+        self.roles[self._profile_among(is_number)] = "profile"
+
+        # A column counts by the square of the chance that two nodes differ in it, so that a class
+        # outweighs a sex, whether they are written as words or as codes.
+        self._weights = np.ones(len(names))
+        is_scalar = np.isin(kinds, ["number", "date"]) & table.is_linear & (self.roles != "profile")
+        for at, values in _columns(table, is_scalar):
+            counts = np.unique(values[~np.isnan(values)], return_counts=True)[1]
+            self._weights[at] = (1 - np.sum((counts / counts.sum()) ** 2)) ** 2
+            if is_number[at] and len(counts) > _FEW_VALUES and _is_size(values):
+                self.roles[at] = "size"
+        for at in np.flatnonzero((kinds == "category") & table.is_linear).tolist():
+            shares = table.values[:, table.columns[at].features].mean(axis=0)
+            self._weights[at] = 1 - np.sum(shares**2)  # Its distances hold that chance once.
+
+        if hubs != "auto" and "size" not in self.roles:
+            self.roles[np.isin(kinds, ["number", "date"]) & table.is_linear & ~is_asked] = "size"
+            if "size" not in self.roles:
+                raise ValueError(f"{option('hubs', hubs)} needs columns of numbers, for the sizes.")
+
+    def by_name(self) -> dict[Hashable, str]:
+        """The role of each column that has one."""
+        used = self.roles != ""
+        return dict(zip(self._table.columns.names[used], self.roles[used], strict=True))
+
+    def scores(
+        self, table: KernelTable, columns: Integers | None, n_threads: int, progress: bool
+    ) -> PairScores:
+        """The score of each pair of the table, whose rows may have been reordered."""
+        terms: list[tuple[PairScores, int]] = []
+        if not len(self.roles):
+            terms.append((pair_scores.Likeness(table.kernel()), 1))
+        for role in ROLES:
+            if not (chosen := table.mark(columns) & (self.roles == role)).any():
+                continue
+            term: PairScores
+            if role == "size":
+                sizes = sum(_normal_scores(values) for _, values in _columns(table, chosen))
+                term = pair_scores.Sums(np.asarray(sizes))
+            elif role == "profile":
+                squares = pair_scores.correlations(*table.given_numbers(chosen), power=2)
+                term = pair_scores.Relatedness(squares, n_threads, progress)
+            else:
+                weights = self._weights if table.standardize else None
+                term = pair_scores.Likeness(table.kernel(np.flatnonzero(chosen), weights))
+            terms.append((term, {"size": self._sign, "contrast": -1}.get(role, 1)))
+        return pair_scores.StandardSum(terms)
+
+    def _grant(self, asked: ColumnRoles) -> Booleans:
+        """Set the roles that the user gave, and mark their columns."""
+        columns, is_asked = self._table.columns, np.zeros(len(self.roles), dtype=bool)
+        is_numeric = np.isin(columns.kinds, ["number", "date"]) & self._table.is_linear
+        if not isinstance(asked, str | Mapping | None):
+            raise TypeError(f"column_roles must map columns to roles, not be {quote(asked)}.")
+        if isinstance(asked, str):
+            role = check_choice("role", asked, ROLES)
+            fits = is_numeric if role in ("size", "profile") else self.roles != ""
+            asked = dict.fromkeys(columns.names[fits if fits.any() else self.roles != ""], role)
+        for at, role in zip(
+            find_columns(columns.names, asked or {}), (asked or {}).values(), strict=True
+        ):
+            check_choice("role", role, ROLES)
+            if not self.roles[at] or (role in ("size", "profile") and not is_numeric[at]):
+                state = "is no column of plain numbers" if self.roles[at] else "was left out"
+                raise ValueError(f"Column {quote(columns.names[at])} {state}, so it has no {role}.")
+            self.roles[at], is_asked[at] = role, True
+        return is_asked
+
+    def _profile_among(self, is_number: Booleans) -> Booleans:
+        """The columns of a wide table, if nearly all its numbers share a scale."""
+        in_profile = np.zeros_like(is_number)
+        if is_number.sum() > _WIDE:
+            peaks = dense(abs(self._table.given_numbers(is_number)[0]).max(axis=0)).ravel()
+            is_usual = peaks <= _OFF_SCALE * np.median(peaks)
+            in_profile[is_number] = is_usual & (is_usual.mean() >= 0.9)
+        if 0 < np.sum(in_profile | (self.roles == "profile")) < 3:
+            raise ValueError("A profile needs at least three columns.")
+        return in_profile
+
+
+def describe_roles(roles: Mapping[Hashable, str], hubs: str) -> list[str]:
+    """What was assumed, and how to say otherwise."""
+    if not roles:
+        return ["Assumed: nodes that are alike under the kernel link."]
+    meanings = ROLES | ({"size": "small nodes link more"} if hubs == "low" else {})
+    lines = ["Assumed of each column:"]
+    for role, meaning in meanings.items():
+        if names := [name for name, own in roles.items() if own == role]:
+            shown = list_some(names, _WIDE if len(names) <= _WIDE else 3)
+            lines.append(f"  {role} ({meaning}): {shown}")
+    choices = ", ".join(ROLES)
+    return [*lines, f"If that is wrong, {option('column_roles')} gives another role: {choices}."]
+
+
+def _columns(table: KernelTable, chosen: Booleans) -> Iterator[tuple[int, Floats]]:
+    """Each chosen column's position, and its values as given, with NaN for a blank."""
+    if not chosen.any():
+        return
+    values, observed, _ = table.given_numbers(chosen)
+    positions = np.flatnonzero(chosen).tolist()
+    for span in row_blocks(len(positions), values.shape[0]):
+        block = dense(values[:, span])
+        block = block if observed is None else np.where(observed[:, span], block, np.nan)
+        yield from zip(positions[span], block.T, strict=True)
+
+
+def _is_size(values: Floats) -> bool:
+    """Sizes, such as wealth or population, are never negative and have a long tail."""
+    values = values[~np.isnan(values)]
+    deviations = values / np.abs(values).max()
+    deviations -= deviations.mean()
+    return bool(values.min() >= 0 and np.mean(deviations**3) > _SKEWED * deviations.std() ** 3)
+
+
+def _normal_scores(values: Floats) -> Floats:
+    """The normal quantile of each value's mean rank, and 0 for a blank."""
+    is_filled, scores = ~np.isnan(values), np.zeros(len(values))
+    _, levels, counts = np.unique(values[is_filled], return_inverse=True, return_counts=True)
+    scores[is_filled] = ndtri((counts.cumsum() - counts / 2) / counts.sum())[levels]
+    return scores
