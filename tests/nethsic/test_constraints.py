@@ -54,6 +54,12 @@ def test_a_count_that_fits_is_reached_even_where_greed_gets_stuck(name, search):
         assert degrees(model.fit(TABLE)) == [max_degree] * 8
 
 
+def test_running_out_of_open_pairs_ends_the_search():
+    """Every gain is then -inf, which a vector maximum must report as such under any compiler."""
+    for name in "closeness", "common_neighbors", "degree":
+        assert degrees(NetHSIC(12, node_kernel=name, max_degree=3).fit(TABLE)) == [3] * 8
+
+
 def test_each_node_may_have_its_own_limit_joined_by_label():
     table = pd.DataFrame(TABLE[:4], index=list("abcd"))
     limits = pd.Series({"d": 3, "c": 1, "b": 1, "a": 1})
