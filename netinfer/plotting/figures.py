@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from netinfer.core.extras import import_extra
@@ -35,25 +34,6 @@ def save_figure(figure: Figure, path: PathLike) -> None:
         atomic_path(path) as draft,
     ):
         figure.savefig(draft, format=extension[1:], dpi=150)
-        if extension == ".png" and draft.is_file() and not figure.findobj(_shows_values_as_colors):
-            _use_palette(draft)
-
-
-def _shows_values_as_colors(artist: Any) -> bool:
-    return hasattr(artist, "get_array") and artist.get_array() is not None
-
-
-def _use_palette(path: Path) -> None:
-    """Line drawings have few colours, so a palette of 256 looks the same in fewer bytes."""
-    from PIL import Image  # matplotlib depends on it.
-
-    with Image.open(path) as image:
-        pixels, resolution = image.convert("RGB"), image.info["dpi"]
-        is_opaque = image.getchannel("A").getextrema()[0] == 255
-    if is_opaque:
-        pixels.quantize(method=Image.Quantize.MAXCOVERAGE).save(
-            path, "png", optimize=True, dpi=resolution
-        )
 
 
 def new_figure(width: float, height: float) -> Figure:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -28,6 +28,18 @@ _LONGEST_LABEL = 18
 _FITS = [(11, 5), (10, 5), (9, 5), (8, 4), (7, 2.5), (6, 2), (5, 1.2)]
 
 
+class _Side(NamedTuple):
+    dot: str
+    marker: str
+    box: dict[str, Any]
+
+
+_SIDES = [
+    _Side(INK, "o", {"boxstyle": "round,pad=0.22", "fc": "#f3f6fa", "ec": "#9fb0c3"}),
+    _Side("#c98f00", "s", {"boxstyle": "square,pad=0.22", "fc": "#ffedb8", "ec": "#c98f00"}),
+]
+
+
 def plot_network(network: Network, *, reference: Any = None, ax: Axes | None = None) -> Axes:
     """See `Network.plot`."""
     known = None if reference is None else join_reference(reference, network.space)
@@ -38,25 +50,50 @@ def plot_network(network: Network, *, reference: Any = None, ax: Axes | None = N
     layers = _layers(edges, known)
     drawn = np.concatenate([pairs for pairs, _ in layers])
 
-    n_nodes = len(network.nodes)
+    n_nodes, n_first = len(network.nodes), network.space.n_first
+    sizes = f"{n_nodes:,}" if n_first is None else f"{n_first:,} + {n_nodes - n_first:,}"
+    sides = 1 * (np.arange(n_nodes) >= (n_nodes if n_first is None else n_first))
     shown = "" if len(edges) == len(network.edges) else f"the best {len(edges):,} of "
-    ax.set_title(f"{n_nodes:,} nodes, {shown}{len(network.edges):,} edges", loc="left", color=INK)
+    ax.set_title(f"{sizes} nodes, {shown}{len(network.edges):,} edges", loc="left", color=INK)
     ax.set(xlim=(0, 1), ylim=(0, 1))
     ax.set_axis_off()
     lines = [ax.plot([], [], **style)[0] for _, style in layers]
-    if known is not None:
-        ax.legend(loc="upper center", bbox_to_anchor=(0.5, 0), ncols=4, frameon=False)
+    for side, name in enumerate(() if n_first is None else ("first side", "second side")):
+        ax.scatter([], [], color=_SIDES[side].dot, marker=_SIDES[side].marker, label=name)
+    if known is not None or n_first is not None:
+        ax.legend(loc="upper center", bbox_to_anchor=(0.5, 0), ncols=6, frameon=False)
     ax.figure.figure.draw_without_rendering()  # The labels are fitted to the axes' final size.
 
     points = spread_nodes(adjacency_of(drawn, n_nodes))
-    points, label_size = _draw_nodes(ax, points, network.nodes, degrees_of(edges, n_nodes))
+    points, label_size = _draw_nodes(ax, points, network.nodes, degrees_of(edges, n_nodes), sides)
     thinning = float(np.clip(np.sqrt(200 / max(len(drawn), 1)), 0.25, 1))
     for line, (pairs, style) in zip(lines, layers, strict=True):
         curves = route_edges(points, pairs, label_size)
         path = np.pad(curves, [(0, 0), (0, 1)], constant_values=np.nan).ravel()
         line.set_data(path.real, path.imag)
         line.set(linewidth=style["linewidth"] * thinning, alpha=0.4 + 0.5 * thinning)
+        if network.directed:
+            _draw_arrowheads(ax, curves, style["color"], thinning)
     return ax
+
+
+def _draw_arrowheads(ax: Axes, curves: Points, color: str, scale: float) -> None:
+    """Part of the way along each edge, where no label hides them."""
+    at = round(0.6 * curves.shape[1])
+    tips, headings = curves[:, at], np.sign(curves[:, at + 1] - curves[:, at - 1])
+    size = 0.11 * np.sqrt(scale)
+    shape: dict[str, Any] = {"headwidth": 3.5, "headlength": 5, "headaxislength": 4.5}
+    ax.quiver(
+        *(tips.real, tips.imag, headings.real, headings.imag),
+        angles="xy",
+        pivot="middle",
+        units="inches",
+        scale=1 / size,
+        width=size / 5,
+        color=color,
+        zorder=2.3,
+        **shape,
+    )
 
 
 def picture_side(network: Network) -> float:
@@ -101,7 +138,7 @@ def _layers(edges: Integers, known: Reference | None) -> list[tuple[Integers, di
 
 
 def _draw_nodes(
-    ax: Axes, points: Points, nodes: Labels, degrees: Integers
+    ax: Axes, points: Points, nodes: Labels, degrees: Integers, sides: Integers
 ) -> tuple[Points, complex | None]:
     """Draw every label if they fit, or else dots and the hubs' labels.
 
@@ -114,19 +151,29 @@ def _draw_nodes(
             n_columns, n_rows = _count_bricks(ax, widest, font_size)
             if n_columns * n_rows >= bricks_per_node * len(points):
                 points = snap_to_bricks(points, n_columns, n_rows)
-                _draw_labels(ax, points, labels, font_size)
+                _draw_labels(ax, points, labels, sides, font_size)
                 return points, complex(0.8 / n_columns, 0.8 / n_rows)
 
     points = 0.94 * points + (0.03 + 0.03j)
     area = np.clip(6000 / len(points), 1, 20) * (1 + np.sqrt(degrees) / 2)
-    ax.scatter(points.real, points.imag, s=area, color=INK, linewidths=0, zorder=2.5)
+    for side in np.unique(sides):
+        dots, style = points[sides == side], _SIDES[side]
+        ax.scatter(
+            dots.real,
+            dots.imag,
+            area[sides == side],
+            style.dot,
+            marker=style.marker,
+            linewidths=0,
+            zorder=2.5,
+        )
     hubs = np.argsort(-degrees, kind="stable")[:_LABELLED_HUBS]
     labels = [shorten(label, _LONGEST_LABEL) for label in nodes[hubs]]
     n_columns, n_rows = _count_bricks(ax, _widest(labels), 8)
     gaps = points[hubs, None] - points[hubs]
     crowded = (abs(gaps.real) * n_columns < 1) & (abs(gaps.imag) * n_rows < 1)
     clear = np.flatnonzero(~np.tril(crowded, -1).any(axis=1))
-    _draw_labels(ax, points[hubs[clear]], [labels[hub] for hub in clear], 8)
+    _draw_labels(ax, points[hubs[clear]], [labels[hub] for hub in clear], sides[hubs[clear]], 8)
     return points, None
 
 
@@ -146,8 +193,8 @@ def _count_bricks(ax: Axes, widest: float, font_size: float) -> tuple[int, int]:
     return int(width / ((widest + 1.2) * font_size) - 0.5), int(height / (2.1 * font_size))
 
 
-def _draw_labels(ax: Axes, points: Points, labels: list[str], size: float) -> None:
-    box = {"boxstyle": "round,pad=0.22", "fc": "#f3f6fa", "ec": "#9fb0c3", "linewidth": 0.6}
-    style: dict[str, Any] = {"ha": "center", "va": "center", "color": INK, "bbox": box}
-    for point, label in zip(points, labels, strict=True):
-        ax.text(point.real, point.imag, label, size=size, in_layout=False, **(style | LITERAL))
+def _draw_labels(ax: Axes, points: Points, labels: list[str], sides: Integers, size: float) -> None:
+    style: dict[str, Any] = {"ha": "center", "va": "center", "color": INK, "size": size} | LITERAL
+    for point, label, side in zip(points, labels, sides, strict=True):
+        box = _SIDES[side].box | {"linewidth": 0.6}
+        ax.text(point.real, point.imag, label, bbox=box, in_layout=False, **style)

@@ -44,6 +44,28 @@ def test_each_kind_of_line_joins_the_right_labels():
     }
 
 
+def test_arrowheads_point_from_source_to_target():
+    network = Network([(1, 0), (1, 2), (2, 1)], [3, 2, 1], "abc", directed=True)
+    ax = network.plot(ax=axes())
+    places = np.array([complex(*text.get_position()) for text in ax.texts])
+    (arrows,) = ax.collections
+    along = np.diff(places[network.edges])[:, 0]
+    assert (np.real((arrows.U + 1j * arrows.V) / along) > 0).all()
+
+
+@pytest.mark.parametrize("size", [3, 300])
+def test_the_two_sides_look_different(size):
+    network = Network([(0, size), (1, size + 1)], [2, 1], size, partners=size)
+    ax = plotting.plot_overview(network, [(0, 0), (2, 1)]).axes[0]
+    assert f"{size} + {size} nodes" in ax.get_title("left")
+    if size == 3:
+        colors = [text.get_bbox_patch().get_facecolor() for text in ax.texts]
+        assert colors == colors[:1] * 3 + colors[3:4] * 3
+        assert colors[0] != colors[3]
+    else:
+        assert [len(dots.get_offsets()) for dots in ax.collections] == [0, 0, 300, 300]
+
+
 @pytest.mark.parametrize(("n_nodes", "all_named"), [(16, True), (250, True), (501, False)])
 def test_labels_never_overlap(n_nodes, all_named):
     figure = plotting.plot_overview(star([f"Wide Member {row}" for row in range(n_nodes)]))
