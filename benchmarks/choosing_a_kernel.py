@@ -11,7 +11,7 @@ from benchmarks.data import load_edges, load_nodes
 from netinfer import NetHSIC, compare_kernels, evaluate
 from netinfer.evaluation.table import SCORES, cell_texts
 
-N_NOISE_TABLES = 200
+N_NOISE_TABLES = 500
 
 
 def countries() -> pd.DataFrame:
@@ -60,12 +60,13 @@ def noise() -> None:
         columns = {"normal": rng.normal(size=24), "coin": rng.permutation(24) % 2}
         table = pd.DataFrame(columns, index=labels)
         cells = compare_kernels(table, trade, n_permutations=199, random_state=rng)
-        ranking = NetHSIC("all", node_kernel="degree").fit(table[["normal"]]).network_
-        one_cell = cells.query("attribute == 'normal' and method == 'degree'")
+        default = NetHSIC("all").fit(table).network_
+        hubbed = NetHSIC("all", node_kernel="degree").fit(table[["normal"]]).network_
         calls.append(
             {
-                "one cell (degree), shuffling pairs": evaluate(ranking, trade).pvalue <= 0.05,
-                "one cell (degree), shuffling nodes": one_cell["pvalue"].item() <= 0.05,
+                "auto, shuffling nodes": evaluate(default, trade).pvalue <= 0.05,
+                "degree, shuffling nodes": evaluate(hubbed, trade).pvalue <= 0.05,
+                "degree, shuffling pairs": evaluate(hubbed, trade, shuffle="pairs").pvalue <= 0.05,
                 "any cell, unadjusted": (cells["pvalue"] <= 0.05).any(),
                 "any cell, adjusted": cells["significant"].any(),
             }

@@ -12,13 +12,13 @@ from netinfer import NetHSIC, dependence_test
 _TABLES = 1000
 
 
-def rejections(seed: int, factor_weight: float) -> dict[str, bool]:
+def rejections(seed: int, factor_weight: float, kernel: str) -> dict[str, bool]:
     random = np.random.default_rng(seed)
     table = random.standard_normal((30, 6)) + factor_weight * random.standard_normal((30, 1))
-    model = NetHSIC().fit(table)
+    model = NetHSIC(node_kernel=kernel).fit(table)
     held_out = dependence_test(model, table, random_state=random)
     circular = dependence_test(model, table, network=model.network_, random_state=random)
-    chosen = NetHSIC("significance", random_state=random).fit(table)
+    chosen = NetHSIC("significance", node_kernel=kernel, random_state=random).fit(table)
     return {
         "`dependence_test`": held_out.pvalue <= 0.05,
         '`n_edges="significance"`': len(chosen.network_.edges) > 0,
@@ -27,10 +27,13 @@ def rejections(seed: int, factor_weight: float) -> dict[str, bool]:
 
 
 def main() -> None:
-    noise, one_factor = ([rejections(seed, weight) for seed in range(_TABLES)] for weight in (0, 1))
-    print("| test | noise | one factor |\n|---|--:|--:|")
-    for test in noise[0]:
-        rates = (np.mean([run[test] for run in runs]) for runs in (noise, one_factor))
+    cases = [(kernel, weight) for kernel in ("auto", "degree") for weight in (0, 1)]
+    columns = [
+        [rejections(seed, weight, kernel) for seed in range(_TABLES)] for kernel, weight in cases
+    ]
+    print("| test | auto, noise | one factor | degree, noise | one factor |\n|---|--:|--:|--:|--:|")
+    for test in columns[0][0]:
+        rates = (np.mean([run[test] for run in runs]) for runs in columns)
         print(f"| {test} | {' | '.join(f'{rate:.1%}' for rate in rates)} |")
 
 

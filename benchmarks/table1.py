@@ -70,14 +70,12 @@ def rankings(nodes: pd.DataFrame) -> Iterator[tuple[str, str, Network]]:
 def recompute(datasets: Iterable[str] = RELATIONS, seed: int | None = None) -> pd.DataFrame:
     """One row per cell, with our `auc` and the `printed` one, in percent.
 
-    With a `seed` the nodes are listed in a random order, which changes only how ties are broken.
+    With a `seed` the nodes get other labels, which changes only how ties are broken.
     """
     datasets, cells = list(datasets), []
     for dataset in datasets:
         nodes = paper_attributes(dataset)
-        if seed is not None:
-            nodes = nodes.sample(frac=1, random_state=seed)
-        ranked = list(rankings(nodes))
+        ranked = list(rankings(nodes if seed is None else _renamed(nodes, seed)))
         for relation in RELATIONS[dataset]:
             edges = load_edges(dataset, _SWAPPED.get(relation, relation))
             known = join_reference(edges, PairSpace(nodes.index.to_numpy()))
@@ -92,7 +90,7 @@ def recompute(datasets: Iterable[str] = RELATIONS, seed: int | None = None) -> p
 
 
 def tie_ranges(cells: pd.DataFrame, n_orders: int) -> pd.DataFrame:
-    """By method: how far other orders of the nodes move a cell, and whether that covers the gap."""
+    """By method: how far other orders of the ties move a cell, and whether that covers the gap."""
     aucs = pd.concat([cells["auc"], *(recompute(seed=s)["auc"] for s in range(n_orders))], axis=1)
     low, high = aucs.min(axis=1), aucs.max(axis=1)
     covered = cells["printed"].between(low - 0.05, high + 0.05)  # It is printed to one decimal.
@@ -105,6 +103,10 @@ def headline_gaps(cells: pd.DataFrame) -> "pd.Series[float]":
     kept = cells["dataset"].isin(["countries", "krackhardt"])
     kept &= cells["method"].isin(set(SEARCHES) - {"betweenness"})
     return (cells["auc"] - cells["printed"])[kept].abs().dropna()
+
+
+def _renamed(nodes: pd.DataFrame, seed: int) -> pd.DataFrame:
+    return nodes.set_axis(np.random.default_rng(seed).permutation(len(nodes)))
 
 
 def _unit_range(table: pd.DataFrame) -> pd.DataFrame:
@@ -126,7 +128,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--csv", metavar="FILE", help="also write every cell to this file")
     parser.add_argument(
-        "--orders", metavar="N", type=int, help="also measure ties, over N random orders of nodes"
+        "--orders", metavar="N", type=int, help="also measure ties, over N random labellings"
     )
     arguments = parser.parse_args()
     cells = recompute()

@@ -7,6 +7,7 @@ from netinfer import NetHSIC, dependence_test
 from .hsic_races import gaussian_table
 
 _USUAL_NODES = {
+    "auto": 5000,
     "laplacian": 5000,
     "random_walk": 5000,
     "common_neighbors": 5000,
@@ -68,7 +69,7 @@ class Significance(_Fit):
     params = ([1, 10],)
 
     def setup(self, scale: int) -> None:
-        self.prepare(scale * 300, n_edges="significance")
+        self.prepare(scale * 300, n_edges="significance", node_kernel="degree")
 
     def time_dependence_test(self, scale: int) -> None:
         dependence_test(NetHSIC(), self.table, random_state=0)

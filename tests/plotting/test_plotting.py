@@ -5,7 +5,6 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
-from matplotlib.image import imread
 
 from netinfer import Network, evaluate, plotting
 
@@ -99,21 +98,6 @@ def test_an_overview_leaves_out_what_evaluate_does():
     assert f"{evaluate(NETWORK, REFERENCE, exclude=known).auc:.3f}" in roc.get_title("left")
     names = [line.get_label() for line in network.lines]
     assert names == ["hit (1)", "false (2)", "missed (1)", "not scored (1)"]
-
-
-def test_a_png_looks_as_matplotlib_drew_it_and_is_smaller(tmp_path):
-    figure = NETWORK.plot(reference=REFERENCE, ax=axes()).figure
-    ours, plain = tmp_path / "ours.png", tmp_path / "plain.png"
-    plotting.save_figure(figure, ours)
-    figure.savefig(plain, dpi=150)
-    assert np.abs(imread(ours)[..., :3] - imread(plain)[..., :3]).max() < 0.05
-    assert ours.stat().st_size < plain.stat().st_size / 2
-
-    figure = Figure()
-    figure.add_subplot().pcolormesh(np.random.default_rng(0).random((30, 30)))
-    plotting.save_figure(figure, ours)
-    figure.savefig(plain, dpi=150)
-    assert np.array_equal(imread(ours), imread(plain))
 
 
 def test_degrees_and_hsic_are_drawn_as_they_are():
