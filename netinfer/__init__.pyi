@@ -11,7 +11,9 @@ from .learning.completion import DegreeDistribution as DegreeDistribution
 from .learning.completion import NetworkCompleter as NetworkCompleter
 from .learning.metric import StructuredMetricLearner as StructuredMetricLearner
 from .matching import Matching as Matching
+from .matching import assign as assign
 from .matching import b_matching_graph as b_matching_graph
+from .matching import match_between as match_between
 from .matching import match_points as match_points
 from .matching import max_weight_b_matching as max_weight_b_matching
 from .matching import min_weight_b_matching as min_weight_b_matching

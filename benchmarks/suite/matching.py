@@ -6,9 +6,11 @@ from scipy import sparse
 from _netinfer.matching.graph import Graph
 from _netinfer.matching.selection import HIGHEST_LIMIT, Rules, Selection
 from netinfer import b_matching_graph, match_points, min_weight_b_matching
+from netinfer.core.pair_space import PairSpace
 from netinfer.core.resources import thread_count
 from netinfer.matching.costs import PointCosts
 from netinfer.matching.scanners import PointScanner
+from netinfer.matching.vertices import Vertices
 
 from .timing import best_time
 
@@ -63,9 +65,12 @@ def scan_share_of_matrix_product(n_points, n_features):
     few dimensions, the share can exceed 1.
     """
     points, rows = gaussian(n_points, n_features), np.arange(n_points, dtype=np.int32)
-    scanner = PointScanner(PointCosts(points), thread_count(None), progress=False)
+    vertices = Vertices.of(PairSpace.of(n_points))
+    scanner = PointScanner(PointCosts(vertices, points), thread_count(None), progress=False)
     nothing = Graph(n_points + 1, [], 1.0)
-    rules = Rules(nothing, np.zeros(n_points, dtype=bool), np.inf, 1.0)
+    rules = Rules(
+        nothing, vertices.partners, np.zeros(n_points, dtype=np.uint8), np.inf, np.inf, 1.0
+    )
 
     def scan():
         quotas, limits = np.full_like(rows, 18), np.full(n_points, HIGHEST_LIMIT)

@@ -14,8 +14,13 @@ from netinfer.core.types import Integers, Labels
 DegreeLike: TypeAlias = Any
 
 
-def degrees_per_node(name: str, degrees: DegreeLike, labels: Labels, advice: str = "") -> Integers:
-    """The parameter `name` in row order. `advice` ends the message about a wrong length."""
+def degrees_per_node(
+    name: str, degrees: DegreeLike, labels: Labels, advice: str = "", *, most: int | None = None
+) -> Integers:
+    """The parameter `name` in row order. `advice` ends the message about a wrong length.
+
+    `most` is the number of partners, if they are other nodes than these.
+    """
     name = option(name)
     if isinstance(degrees, Mapping) or is_from(degrees, "pandas", "Series"):
         degrees = _by_label(name, degrees, labels)
@@ -37,7 +42,8 @@ def degrees_per_node(name: str, degrees: DegreeLike, labels: Labels, advice: str
             f"{name} must be a whole number of at least 0, not {quote(values[invalid][0])}{where}."
         )
     # Any degree beyond this is as far out of reach as any other.
-    return np.full(len(labels), np.minimum(values.astype(np.float64), len(labels) + 1), np.int64)
+    beyond = (len(labels) if most is None else most) + 1
+    return np.full(len(labels), np.minimum(values.astype(np.float64), beyond), np.int64)
 
 
 def _by_label(name: str, degrees: Any, labels: Labels) -> Any:

@@ -48,6 +48,13 @@ def from_frame(frame: pd.DataFrame, name: str, space: PairSpace | None) -> EdgeT
     )
 
 
+def names_edges(frame: pd.DataFrame) -> bool:
+    """Whether the columns' names say that the rows are edges: two ends, or a third as weight."""
+    names = [str(column).strip().casefold() for column in frame.columns]
+    has_ends = None not in (_find(names, _SOURCES), _find(names, _TARGETS))
+    return has_ends or (len(names) == 3 and names[2] in _WEIGHTS)
+
+
 def _find(names: list[str], wanted: Collection[str]) -> int | None:
     return next((names.index(each) for each in wanted if each in names), None)
 

@@ -28,6 +28,13 @@ def check_count(name: str, value: object, *, minimum: int = 0) -> int:
     return int(value)
 
 
+def check_flag(name: str, value: object) -> bool:
+    """Return `value` if it is True or False."""
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} must be True or False, not {quote(value)}.")
+    return bool(value)
+
+
 def check_number(name: str, value: object, *, minimum: float = -np.inf) -> float:
     """Return `value` if it is a finite number of at least `minimum`."""
     if isinstance(value, bool) or not isinstance(value, Real):

@@ -1,20 +1,33 @@
 """Exact b-matching.
 
-`graphs` and `points` are the front ends. They read their input (`weights`, `metrics`) into a
-`Problem` over some `costs`. `solver` chooses how finely to round, and runs the compiled `search` on
-the edges of a sparse graph, on the candidates that `pricing` gathers through `scanners`, or on the
+`graphs` and `points` are the front ends. They read their input (`forms` and `weights`, `features`
+and `metrics`) into a `Problem` over some `costs`, on `vertices` that make a directed or two-mode
+network an undirected one. `solver` chooses how finely to round, and runs the compiled search on the
+edges of a sparse graph, on the `candidates` that `pricing` gathers through `scanners`, or on the
 gadget of `reduction`. `verification` checks the `certificate` of a `result` with none of that code.
 
 `match_blocks` and `match_points_with_loss` serve netinfer's learners, and are not public.
 """
 
-from netinfer.matching.graphs import match_blocks, max_weight_b_matching, min_weight_b_matching
-from netinfer.matching.points import b_matching_graph, match_points, match_points_with_loss
+from netinfer.matching.graphs import (
+    assign,
+    match_blocks,
+    max_weight_b_matching,
+    min_weight_b_matching,
+)
+from netinfer.matching.points import (
+    b_matching_graph,
+    match_between,
+    match_points,
+    match_points_with_loss,
+)
 from netinfer.matching.result import Matching
 
 __all__ = [
     "Matching",
+    "assign",
     "b_matching_graph",
+    "match_between",
     "match_blocks",
     "match_points",
     "match_points_with_loss",

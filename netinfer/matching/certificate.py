@@ -1,8 +1,11 @@
 """The proof of optimality that comes with every b-matching."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
-from netinfer.core.types import Booleans, Integers
+import numpy as np
+
+from netinfer.core.types import Booleans, Floats, Integers
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,7 +19,8 @@ class Certificate:
         s (cost - vertex_duals[u] - vertex_duals[v])
           - the duals of the blossoms that it leaves + twice the duals of those whose base it is
 
-    Node n is a spare, whose edges cost nothing and stand for the degree that a node leaves unused.
+    Node n is a spare, whose edges stand for the degree that a node leaves unused. In a directed
+    matching of n / 2 nodes, the first half are those nodes as sources, and the rest as targets.
 
     Attributes
     ----------
@@ -31,6 +35,11 @@ class Certificate:
         dual of zero. A base is a pair of nodes, the first of them inside the blossom.
     exclusions : tuple of Exclusion
         Pairs that were ruled out first, because their weights would have dwarfed the rest.
+    penalties : (n,) array, or None
+        The cost of each node's spare edges, which is otherwise nothing. Only a partial matching
+        has them, and they add up to the same for any rival of its size.
+    maximality : Certificate or None
+        For a partial matching, the proof that none has more edges. Only penalties count in it.
     """
 
     edges: Integers
@@ -42,6 +51,27 @@ class Certificate:
     bases: Integers
     base_is_matched: Booleans
     exclusions: tuple["Exclusion", ...] = ()
+    penalties: Floats | None = None
+    maximality: "Certificate | None" = None
+
+    def renumbered(self, numbers: Integers) -> Self:
+        """The same proof, with node v called numbers[v]."""
+        new = np.concatenate([numbers, [len(numbers)]], dtype=np.int64)
+        old = np.empty_like(new)
+        old[new] = np.arange(len(new))
+        return replace(
+            self,
+            edges=new[self.edges],
+            vertex_duals=self.vertex_duals[old],
+            innermost=self.innermost[old],
+            bases=new[self.bases],
+            exclusions=tuple(
+                Exclusion(new[each.pairs], each.bonus, each.proof.renumbered(numbers))
+                for each in self.exclusions
+            ),
+            penalties=None if self.penalties is None else self.penalties[old[:-1]],
+            maximality=self.maximality and self.maximality.renumbered(numbers),
+        )
 
 
 @dataclass(frozen=True, eq=False)

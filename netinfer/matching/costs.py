@@ -8,18 +8,18 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from netinfer.core.known import KnownRows
-from netinfer.core.pairs import pair_keys
+from netinfer.core.pairs import ordered, pair_keys
 from netinfer.core.resources import row_blocks
-from netinfer.core.types import Floats, Indices, Integers
+from netinfer.core.types import AnyIntegers, Floats, Indices, Integers
+from netinfer.matching.vertices import Vertices
 
-#: Sorted row numbers -> their costs to every node, of shape (len(rows), n).
-CostRows: TypeAlias = Callable[[Integers], Floats]
+#: Sorted vertices, and a run of others -> the costs from each of the first to each of the second.
+CostBlock: TypeAlias = Callable[[Integers, slice], Floats]
 
 
 def positions_in(sorted_keys: Integers, keys: Integers) -> Integers:
@@ -59,14 +59,15 @@ class EdgeCosts:
         return positions_in(pair_keys(self.pairs, self.n_nodes), pair_keys(pairs, self.n_nodes))
 
 
+@dataclass(eq=False)
 class PairCosts(ABC):
-    """Every pair can be an edge."""
+    """Every pair of the vertices' space has a cost. With two sides, rows are on the first."""
 
-    n_nodes: int
+    vertices: Vertices
 
     @abstractmethod
-    def block(self, rows: Integers) -> Floats:
-        """The finite costs from these sorted rows to every node. The diagonal means nothing."""
+    def block(self, rows: Integers, columns: slice) -> Floats:
+        """The costs from these sorted rows to these columns. The diagonal means nothing."""
 
     @abstractmethod
     def of(self, pairs: Integers) -> Floats:
@@ -76,73 +77,86 @@ class PairCosts(ABC):
     def rounding(self, costs: Floats) -> Floats:
         """By how much two computations of each of these costs may differ."""
 
-    def blocks(self, n_rows: int) -> Iterator[slice]:
-        """How to divide that many rows among calls of `block`."""
-        return row_blocks(n_rows, self.n_nodes)
+    @property
+    def work(self) -> int:
+        """About how many operations a pair takes."""
+        return 1
+
+    def blocks(self, rows: AnyIntegers) -> Iterator[tuple[slice, slice]]:
+        """Parts of the sorted `rows` for `block`, each with the columns that hold its partners."""
+        partners, second = self.vertices.partners, self.vertices.space.sides[1]
+        for span in row_blocks(len(rows), (second.stop - second.start) * (1 + self.work // 32)):
+            yield span, slice(partners[rows[span.start], 0], partners[rows[span.stop - 1], 1])
 
 
+@dataclass(eq=False)
 class MatrixCosts(PairCosts):
-    """A symmetric matrix of our own, with a zero diagonal."""
+    """A matrix of our own: symmetric with a zero diagonal, or else first side by second."""
 
-    def __init__(self, matrix: Floats) -> None:
-        self.matrix = matrix
-        self.n_nodes = len(matrix)
+    matrix: Floats
 
-    def block(self, rows: Integers) -> Floats:
-        return self.matrix[rows]
+    @property
+    def offset(self) -> int:
+        """The vertex of the first column."""
+        return self.vertices.space.n_first or 0
+
+    def block(self, rows: Integers, columns: slice) -> Floats:
+        return self.matrix[rows, columns.start - self.offset : columns.stop - self.offset]
 
     def of(self, pairs: Integers) -> Floats:
-        return self.matrix[pairs[:, 0], pairs[:, 1]]
+        first, second = ordered(pairs).T
+        return np.asarray(self.matrix[first, second - self.offset])
 
     def rounding(self, costs: Floats) -> Floats:
         return np.zeros_like(costs)
 
     def below(self, threshold: float) -> Integers:
         """The pairs that cost less than `threshold`, which is negative."""
-        return np.argwhere(np.triu(self.matrix < threshold))
+        pairs: Integers = np.argwhere(self.matrix < threshold) + np.array([0, self.offset])
+        return pairs.compress(pairs[:, 0] < pairs[:, 1], axis=0)
 
     def replaced(self, pairs: Integers, values: Floats | float) -> Self:
         """A copy in which these pairs cost `values`."""
-        changed = self.matrix.copy()
-        changed[pairs[:, 0], pairs[:, 1]] = changed[pairs[:, 1], pairs[:, 0]] = values
-        return type(self)(changed)
+        changed, (first, second) = self.matrix.copy(), ordered(pairs).T
+        changed[first, second - self.offset] = values
+        if not self.vertices.has_sides:
+            changed[second, first] = values
+        return type(self)(self.vertices, changed)
 
 
+@dataclass(eq=False)
 class BlockCosts(PairCosts):
-    """Costs that a function computes on demand, at about `work` operations for each pair."""
+    """Finite costs that a function computes on demand."""
 
-    def __init__(self, cost_rows: CostRows, n_nodes: int, work: int = 1) -> None:
-        self.cost_rows = cost_rows
-        self.n_nodes = n_nodes
-        self.work = work
+    cost_block: CostBlock
+    n_features: int = 1
 
-    def block(self, rows: Integers) -> Floats:
-        block = np.array(self.cost_rows(rows), dtype=np.float64, order="C")
-        if block.shape != (len(rows), self.n_nodes):
-            raise ValueError(
-                f"The costs of {len(rows)} rows have shape {block.shape}, "
-                f"not {(len(rows), self.n_nodes)}."
-            )
-        block[np.arange(len(rows)), rows] = 0
+    @property
+    def work(self) -> int:
+        return self.n_features
+
+    def block(self, rows: Integers, columns: slice) -> Floats:
+        block = np.array(self.cost_block(rows, columns), dtype=np.float64, order="C")
+        nodes = self.vertices.rows
+        block[nodes[rows, None] == nodes[columns]] = 0
         if not np.isfinite(block).all():
             line, column = np.argwhere(~np.isfinite(block))[0]
             raise ValueError(
-                f"The cost between rows {rows[line]} and {column} is {block[line, column]}, "
-                "but must be finite."
+                f"The cost of {self.vertices.name((rows[line], columns.start + column))} is "
+                f"{block[line, column]}, but must be finite."
             )
         return block
 
-    def blocks(self, n_rows: int) -> Iterator[slice]:
-        return row_blocks(n_rows, self.n_nodes * (1 + self.work // 32))
-
     def of(self, pairs: Integers) -> Floats:
+        pairs = ordered(pairs) if self.vertices.has_sides else pairs
         rows, lines = np.unique(pairs[:, 0].astype(np.int64), return_inverse=True)
         by_line = np.argsort(lines)
         starts = np.searchsorted(lines[by_line], np.arange(len(rows) + 1))
         costs = np.empty(len(pairs))
-        for span in self.blocks(len(rows)):
-            within = by_line[starts[span.start] : starts[span.stop]]
-            costs[within] = self.block(rows[span])[lines[within] - span.start, pairs[within, 1]]
+        for span, columns in self.blocks(rows):
+            at = by_line[starts[span.start] : starts[span.stop]]
+            block = self.block(rows[span], columns)
+            costs[at] = block[lines[at] - span.start, pairs[at, 1] - columns.start]
         return costs
 
     def rounding(self, costs: Floats) -> Floats:
@@ -152,7 +166,10 @@ class BlockCosts(PairCosts):
     @cached_property
     def typical_size(self) -> float:
         """The mean size of the costs in a few rows."""
-        return float(np.abs(self.block(np.arange(0, self.n_nodes, self.n_nodes // 4 + 1))).mean())
+        first, second = self.vertices.space.sides
+        return float(
+            np.abs(self.block(np.arange(0, first.stop, first.stop // 4 + 1), second)).mean()
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -175,21 +192,23 @@ class PointCosts(PairCosts):
     spreads: Floats | None = None
     loss: Loss | None = None
 
-    def __post_init__(self) -> None:
-        self.n_nodes = len(self.points)
+    @property
+    def work(self) -> int:
+        return int(self.points.shape[1])
 
-    def block(self, rows: Integers) -> Floats:
-        squares = cdist(self.points[rows], self.points, "sqeuclidean")
-        return self._from_squares(squares, rows[:, None], np.arange(self.n_nodes))
-
-    def blocks(self, n_rows: int) -> Iterator[slice]:
-        return row_blocks(n_rows, self.n_nodes * (1 + self.points.shape[1] // 32))
+    def block(self, rows: Integers, columns: slice) -> Floats:
+        squares = distances(self.points[rows], self.points[columns], "sqeuclidean")
+        return self._from_squares(squares, rows[:, None], np.arange(columns.start, columns.stop))
 
     def of(self, pairs: Integers) -> Floats:
-        squares = np.empty(len(pairs))
-        for span in row_blocks(len(pairs), self.points.shape[1]):
-            first, second = self.points[pairs[span].T]
-            squares[span] = np.square(first - second).sum(axis=1)
+        """In the order of addition of `distance.h`, so that both agree on a pair at the caliper."""
+        squares, n_laned = np.empty(len(pairs)), self.work // 4 * 4
+        for span in row_blocks(len(pairs), self.work):
+            terms = np.square(np.subtract(*self.points[pairs[span].T]))
+            lanes = np.zeros((4, len(terms)))
+            if n_laned:
+                lanes = terms[:, :n_laned].reshape(len(terms), -1, 4).cumsum(axis=1)[:, -1].T
+            squares[span] = sum(terms.T[n_laned:], (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]))
         return self._from_squares(squares, *pairs.T)
 
     def rounding(self, costs: Floats) -> Floats:
@@ -207,3 +226,10 @@ class PointCosts(PairCosts):
 
 
 Costs: TypeAlias = EdgeCosts | PairCosts
+
+
+def distances(first: Floats, second: Floats, metric: Any) -> Floats:
+    """SciPy's `cdist`, which is slow to import and which the compiled scan does without."""
+    from scipy.spatial.distance import cdist
+
+    return np.asarray(cdist(first, second, metric))

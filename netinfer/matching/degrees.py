@@ -1,53 +1,127 @@
 """The degrees that a b-matching must have."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from netinfer.core.degrees import DegreeLike, degrees_per_node
-from netinfer.core.errors import InfeasibleError, list_some
+from netinfer.core.errors import InfeasibleError, list_some, option
+from netinfer.core.pair_space import PairSpace
 from netinfer.core.pairs import degrees_of
-from netinfer.core.types import Booleans, Integers, Labels
+from netinfer.core.types import Booleans, Floats, Integers
+from netinfer.core.validation import check_flag
+from netinfer.matching.vertices import Vertices
 
 
 @dataclass(frozen=True, eq=False)
 class Degrees:
-    """Bounds on each degree. If any node `may_fall_short`, exactly one of them ends one short."""
+    """Bounds on each degree.
+
+    Attributes
+    ----------
+    lower, upper, may_fall_short : arrays
+    n_short : int
+        So many of the nodes that may fall short end one edge below their bound.
+    is_partial : bool
+        Within the bounds, there must be as many edges as possible.
+    penalties : array, or None
+        What a node pays for each edge that it ends below `upper`.
+    """
 
     lower: Integers
     upper: Integers
     may_fall_short: Booleans
+    n_short: int = 0
+    is_partial: bool = False
+    penalties: Floats | None = None
 
     @cached_property
     def are_exact(self) -> bool:
         return bool((self.lower == self.upper).all())
 
+    @property
+    def demands(self) -> Integers:
+        """The degrees that the nodes must have, or pay for lacking."""
+        if self.penalties is None:
+            return self.lower
+        return np.where(self.penalties > 0, self.upper, self.lower)
+
     def __getitem__(self, rows: Integers) -> Self:
-        return type(self)(self.lower[rows], self.upper[rows], self.may_fall_short[rows])
+        return replace(
+            self,
+            lower=self.lower[rows],
+            upper=self.upper[rows],
+            may_fall_short=self.may_fall_short[rows],
+            penalties=None if self.penalties is None else self.penalties[rows],
+        )
 
 
 def read_degrees(
-    b: DegreeLike, min_degree: DegreeLike | None, labels: Labels, forced: Integers
+    nodes: PairSpace, b: DegreeLike, min_degree: DegreeLike | None = None, partial: bool = False
 ) -> Degrees:
-    """Check the degrees that were asked for, and return what the `forced` edges leave of them."""
-    upper = degrees_per_node("b", b, labels)
-    lower = upper if min_degree is None else degrees_per_node("min_degree", min_degree, labels)
-    if (crossed := lower > upper).any():
-        raise ValueError(f"min_degree exceeds b for these nodes: {list_some(labels[crossed])}.")
-    used = degrees_of(forced, len(labels))
-    refuse(labels, used > upper, "have more forced edges than b allows")
-    lower, upper = np.maximum(lower - used, 0), upper - used
-    is_odd = min_degree is None and upper.sum() % 2 == 1
-    return Degrees(lower, upper, (upper > 0) & is_odd)
+    """The degrees of the nodes or, if they are directed, of the sources and then the targets."""
+
+    def read(name: str, degrees: DegreeLike) -> Integers:
+        if not nodes.directed:
+            return degrees_per_node(name, degrees, nodes.labels)
+        both = np.transpose(degrees) if np.shape(degrees) == (nodes.n_nodes, 2) else [degrees] * 2
+        return np.concatenate([degrees_per_node(name, each, nodes.labels) for each in both])
+
+    upper = read("b", b)
+    is_exact = not check_flag("partial", partial) and min_degree is None
+    lower = upper * is_exact if min_degree is None else read("min_degree", min_degree)
+    _check_order("min_degree", "b", np.resize(nodes.labels, len(upper))[lower > upper])
+    return Degrees(lower, upper, np.full(len(upper), is_exact), is_partial=partial)
 
 
-def refuse(labels: Labels, at_fault: Booleans, reason: str) -> None:
-    """Raise InfeasibleError if any node is at fault."""
-    if at_fault.any():
-        nodes = labels[at_fault]
-        raise InfeasibleError(
-            f"No b-matching exists, because these nodes {reason}: {list_some(nodes)}.",
-            nodes.tolist(),
+def read_loads(
+    nodes: PairSpace, b: DegreeLike, capacity: DegreeLike, min_load: DegreeLike, partial: bool
+) -> Degrees:
+    """The degrees of two sides: `b` on the first, and a range on the second."""
+    first, second = (nodes.labels[side] for side in nodes.sides)
+    wanted = degrees_per_node("b", b, first, most=len(second))
+    most = degrees_per_node("capacity", capacity, second, most=len(first))
+    least = degrees_per_node("min_load", min_load, second, most=len(first))
+    _check_order("min_load", "capacity", second[least > most])
+    lower = np.concatenate([0 * wanted if check_flag("partial", partial) else wanted, least])
+    return Degrees(lower, np.concatenate([wanted, most]), lower < 0, is_partial=partial)
+
+
+def free_degrees(degrees: Degrees, vertices: Vertices, forced: Integers) -> Degrees:
+    """The degrees of the vertices, less their `forced` edges."""
+    degrees, used = degrees[vertices.ends], degrees_of(forced, len(vertices))
+    refuse(vertices, used > degrees.upper, "have more forced edges than their degrees allow")
+    lower, upper = np.maximum(degrees.lower - used, 0), degrees.upper - used
+    is_odd = (np.bincount(vertices.groups, upper) % 2 == 1) & degrees.may_fall_short.any()
+    may_fall_short = is_odd[vertices.groups] & (upper > 0)
+    if vertices.has_sides:
+        (needed, asked), (room, offered) = map(vertices.sum_by_side, (lower, upper))
+        at_fault = (needed - is_odd[vertices.groups] > offered) & (lower > 0)
+        refuse(vertices, at_fault, "together need more edges than the other side can take")
+        lower = np.where(asked == room, upper, lower)  # Exact degrees are solved sooner.
+    return Degrees(lower, upper, may_fall_short, int(is_odd.sum()), degrees.is_partial)
+
+
+def refuse(vertices: Vertices, at_fault: Booleans, reason: str) -> None:
+    """Raise InfeasibleError if any vertex is at fault. Of two sides, it blames the first."""
+    if not at_fault.any():
+        return
+    if (at_fault & ~vertices.is_second).any():
+        at_fault = at_fault & ~vertices.is_second
+    nodes = vertices.nodes.labels[np.sort(vertices.rows[at_fault])]
+    kind = "nodes"
+    if vertices.has_sides:
+        kinds = ("sources", "targets") if vertices.nodes.directed else ("rows", "partners")
+        kind = kinds[int(vertices.is_second[at_fault][0])]
+    raise InfeasibleError(
+        f"No b-matching exists, because these {kind} {reason}: {list_some(nodes)}.", nodes.tolist()
+    )
+
+
+def _check_order(lower: str, upper: str, crossed: Integers) -> None:
+    if len(crossed):
+        raise ValueError(
+            f"{option(lower)} exceeds {option(upper)} for these nodes: {list_some(crossed)}."
         )

@@ -1,22 +1,31 @@
-"""b-matchings of weighted graphs."""
+"""b-matchings of weighted graphs, and of the costs between two sets."""
 
-from collections.abc import Iterable
+import functools
+from collections.abc import Callable, Iterable
 from typing import Any
 
+import numpy as np
+
 from netinfer.core.degrees import DegreeLike
-from netinfer.core.labels import as_labels
-from netinfer.core.validation import check_choice
-from netinfer.matching.costs import BlockCosts, CostRows
+from netinfer.core.edge_table import EdgeTable, Matrix
+from netinfer.core.pair_space import PairSpace
+from netinfer.core.types import Floats, Integers
+from netinfer.core.validation import check_choice, check_flag
+from netinfer.matching.costs import BlockCosts
+from netinfer.matching.degrees import Degrees, read_degrees, read_loads
+from netinfer.matching.forms import read_graph, read_sides, with_zeros
 from netinfer.matching.problem import pose
 from netinfer.matching.result import Matching
 from netinfer.matching.solver import METHODS, solve
-from netinfer.matching.weights import Weights, read_weights
+from netinfer.matching.vertices import Vertices, space_like
+from netinfer.matching.weights import Reading, costs_of
 
 
 def max_weight_b_matching(
     weights: Any,
     b: DegreeLike,
     *,
+    directed: bool = False,
     min_degree: DegreeLike | None = None,
     known: Any = None,
     method: str = "direct",
@@ -28,12 +37,15 @@ def max_weight_b_matching(
 
     Parameters
     ----------
-    weights : array, data frame, sparse matrix, or networkx or igraph graph
-        A dense matrix is symmetric, offers every pair, and has its diagonal ignored. A sparse one
-        offers its stored entries, zeros too, and one triangle is enough. A graph offers its edges,
-        by their "weight", or 1 without it. Weights may be negative.
+    weights : a network in any form
+        A dense matrix offers every pair, has its diagonal ignored, and is symmetric unless
+        `directed`. A sparse one offers its stored entries, zeros too; without `directed`, one
+        triangle is enough. A graph, a `Network`, a frame of edges or a list of tuples offers its
+        edges, by their weights, or 1 without any. Weights may be negative.
     b : int, sequence of int, or Series or mapping by label
         The degrees. If their sum is odd, one node ends one short: see `Matching.short_node`.
+    directed : bool
+        Each node gets `b` edges out and `b` in. `b` may then also have two columns: out and in.
     min_degree : as `b`, optional
         Lets each degree be anything from this to `b`.
     known : KnownPairs, or matrix of 1, 0 and NaN, optional
@@ -56,15 +68,14 @@ def max_weight_b_matching(
     >>> max_weight_b_matching(weights, 1).edges.tolist()
     [[2, 3], [0, 1]]
     """
-    check_choice("method", method, METHODS)
-    graph = read_weights(weights, -1, may_shift=min_degree is None)
-    return match_weights(graph, b, min_degree=min_degree, known=known, method=method)
+    return _match_graph(weights, -1, b, directed, min_degree, known, method)
 
 
 def min_weight_b_matching(
     weights: Any,
     b: DegreeLike,
     *,
+    directed: bool = False,
     min_degree: DegreeLike | None = None,
     known: Any = None,
     method: str = "direct",
@@ -73,43 +84,130 @@ def min_weight_b_matching(
 
     See `max_weight_b_matching` for the parameters.
     """
-    check_choice("method", method, METHODS)
-    graph = read_weights(weights, 1, may_shift=min_degree is None)
-    return match_weights(graph, b, min_degree=min_degree, known=known, method=method)
+    return _match_graph(weights, 1, b, directed, min_degree, known, method)
 
 
-def match_weights(
-    graph: Weights,
-    b: DegreeLike,
+def assign(
+    costs: Any,
+    b: DegreeLike = 1,
     *,
+    capacity: DegreeLike = 1,
+    min_load: DegreeLike = 0,
+    maximize: bool = False,
+    partial: bool = False,
+    known: Any = None,
+) -> Matching:
+    """Give each row `b` columns, for the least total cost.
+
+    Parameters
+    ----------
+    costs : array, data frame, sparse matrix, or a two-mode network in any form
+        A zero is a cost. A pair is forbidden if its cost is infinite, or if a sparse matrix or a
+        list of edges leaves it out. The sources of listed edges are the rows.
+    b : int, sequence of int, or Series or mapping by label
+        The number of columns for each row.
+    capacity, min_load : as `b`
+        The most and the fewest rows for each column.
+    maximize : bool
+        Seek the greatest total.
+    partial : bool
+        Let rows have fewer than `b`: take as many edges as possible, and then the best such set.
+    known : KnownPairs, or matrix of 1, 0 and NaN, optional
+        Pairs (row, column) to force, and to forbid.
+
+    Returns
+    -------
+    Matching
+        It has two sides: its `nodes` are the rows and then the columns. See `biadjacency`.
+
+    Raises
+    ------
+    InfeasibleError
+        If the rows cannot all be served, or the columns cannot all reach `min_load`. It names them.
+
+    Examples
+    --------
+    >>> plan = assign([[0, 2], [2, 1]])
+    >>> plan.nodes[plan.edges].tolist(), plan.weight
+    ([[0, 0], [1, 1]], 1)
+    """
+    form = read_sides(costs)
+    nodes = form.own_space()
+    degrees = read_loads(nodes, b, capacity, min_load, partial)
+    reading = Reading(-1 if check_flag("maximize", maximize) else 1, True, infinity_forbids=True)
+    return match_weights(form, Vertices.of(nodes), degrees, reading, known)
+
+
+def _match_graph(
+    weights: Any,
+    sign: int,
+    b: DegreeLike,
+    directed: bool,
     min_degree: DegreeLike | None,
     known: Any,
     method: str,
+) -> Matching:
+    check_choice("method", method, METHODS)
+    form, vertices = read_graph(weights, check_flag("directed", directed))
+    degrees = read_degrees(vertices.nodes, b, min_degree)
+    return match_weights(form, vertices, degrees, Reading(sign, min_degree is None), known, method)
+
+
+def match_weights(
+    form: EdgeTable | Matrix,
+    vertices: Vertices,
+    degrees: Degrees,
+    reading: Reading,
+    known: Any,
+    method: str = "direct",
     progress: bool = False,
 ) -> Matching:
-    """The optimal b-matching of weights that have been read."""
-    labels, costs, scale = graph
-    problem = pose(labels, costs, b, min_degree, known, scale)
+    """The optimal b-matching of weights that have been read. A `Matrix` is on its own nodes."""
+    form = form if isinstance(form, Matrix) else with_zeros(form)
+    costs, scale, caliper = costs_of(form, vertices, reading)
+    problem = pose(vertices, costs, degrees, known, scale, caliper)
     return Matching(problem, solve(problem, method, progress=progress))
 
 
 def match_blocks(
-    cost_rows: CostRows,
-    nodes: int | Iterable[object],
+    cost_rows: Callable[[Integers], Floats],
+    nodes: int | Iterable[object] | PairSpace,
     b: DegreeLike,
     *,
     min_degree: DegreeLike | None = None,
     known: Any = None,
+    partial: bool = False,
     n_jobs: int | None = None,
     progress: bool = False,
 ) -> Matching:
     """The b-matching of least cost over all pairs, in memory linear in the number of edges.
 
     `cost_rows(rows)` gives the costs from some sorted rows to every node, in the shape
-    (len(rows), n). They must be symmetric and, but for the diagonal, finite. It is called on
-    blocks of about two million cells: a few times over for all rows, and then only for some.
-    `nodes` is their number or their labels. The rest is as in `match_points`.
+    (len(rows), n). They must be finite, but for the diagonal, and symmetric unless directed. It is
+    called on blocks of about two million cells, a few times over for all rows.
+
+    `nodes` is their number, their labels, or a `PairSpace`. The direction, sides and groups are
+    those of that space or else, if `known` is a `KnownRows`, of `known.space`. With a direction,
+    the costs are those from each source, and `b` and `min_degree` may be (n, 2) arrays of out- and
+    in-degrees. With two sides, the costs are from rows of the first to all of the second. The rest
+    is as in `match_points`.
     """
-    labels = as_labels(nodes)
-    problem = pose(labels, BlockCosts(cost_rows, len(labels)), b, min_degree, known)
+    space = nodes if isinstance(nodes, PairSpace) else space_like(known, PairSpace.of(nodes))
+    vertices = Vertices.of(space)
+    costs = BlockCosts(vertices, functools.partial(_by_vertex, cost_rows, vertices))
+    problem = pose(vertices, costs, read_degrees(space, b, min_degree, partial), known)
     return Matching(problem, solve(problem, n_jobs=n_jobs, progress=progress))
+
+
+def _by_vertex(
+    cost_rows: Callable[[Integers], Floats], vertices: Vertices, rows: Integers, columns: slice
+) -> Floats:
+    """A block of costs in the vertices' numbers, from a function of the nodes' rows."""
+    rows, second = vertices.rows[rows], vertices.nodes.sides[1]
+    block, shape = np.asarray(cost_rows(np.sort(rows))), (len(rows), second.stop - second.start)
+    if block.shape != shape:
+        raise ValueError(f"The costs of {len(rows)} rows have shape {block.shape}, not {shape}.")
+    wanted = vertices.rows[columns] - second.start
+    if vertices.are_rows and len(wanted) == shape[1]:
+        return block
+    return np.asarray(block[np.ix_(np.argsort(np.argsort(rows)), wanted)])

@@ -1,19 +1,20 @@
 """From a table and the name of a metric to the costs of its pairs."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
-from scipy.spatial.distance import cdist
 
-from netinfer.core.errors import list_some
+from netinfer.core.errors import list_some, option
 from netinfer.core.resources import require_memory
 from netinfer.core.types import Floats, Integers, Labels
 from netinfer.core.validation import check_choice
-from netinfer.matching.costs import BlockCosts, PairCosts, PointCosts
-from netinfer.tables import Attributes
+from netinfer.matching.costs import BlockCosts, PairCosts, PointCosts, distances
+from netinfer.matching.features import Features
+from netinfer.matching.vertices import Vertices
 
 Metric: TypeAlias = str | Callable[[Floats, Floats], float]
 
@@ -26,10 +27,14 @@ _ALIASES = {
 _EUCLIDEAN = ("sqeuclidean", "euclidean")
 # Each of these is a Euclidean distance, or its square, between transformed points.
 _SCANNED = (*_EUCLIDEAN, "cosine", "correlation", "seuclidean", "mahalanobis")
+# These compare which values are present, so any but 0 counts as 1.
+_BOOLEAN = ("dice", "jaccard", "rogerstanimoto", "russellrao", "sokalsneath", "yule")
 _BY_BLOCKS = (
-    *("braycurtis", "canberra", "chebyshev", "cityblock", "dice", "hamming", "jaccard"),
-    *("jensenshannon", "rogerstanimoto", "russellrao", "sokalsneath", "yule"),
+    *("braycurtis", "canberra", "chebyshev", "cityblock", "hamming", "jensenshannon"),
+    *_BOOLEAN,
 )
+_SCALE_FREE = ("seuclidean", "mahalanobis", "canberra", "hamming", *_BOOLEAN)
+_NEED_ZEROS = ("braycurtis", "canberra", "jensenshannon", *_BOOLEAN)
 # Sparse rows stay sparse if they are wider, and emptier, than this.
 _WIDE, _EMPTY = 512, 0.02
 # The table, the tree's copy in its own order, and that in single precision.
@@ -44,15 +49,29 @@ def check_metric(metric: Metric) -> Metric:
     return _ALIASES.get(name, name)
 
 
-def point_costs(table: Attributes, metric: Metric) -> PairCosts:
-    """The distances between the rows of `table`."""
-    metric = check_metric(metric)
-    points, spreads = table.values, _blank_spreads(table, metric)
+def point_costs(table: Features, metric: Metric, standardize: bool | None) -> PairCosts:
+    """The distances between the rows of `table`.
+
+    `standardize=None` takes the columns as given, unless one of them would decide alone.
+    """
+    metric, vertices = check_metric(metric), table.vertices
+    if standardize and metric in _NEED_ZEROS:
+        raise ValueError(
+            f"The {metric} distance needs the values as they are: leave out "
+            f"{option('standardize', True)}."
+        )
+    if standardize is None and metric not in _SCALE_FREE:
+        table.refuse_dominant_column()
+    if metric == "seuclidean":
+        table, metric = table.standardized(categories=True, ddof=1), "euclidean"
+    elif standardize:
+        table = table.standardized()
+    points, spreads, labels = table.values, _blank_spreads(table, metric), table.labels
     n_nodes, n_features = points.shape
     if isinstance(points, sparse.csr_array):
         is_thin = n_features > _WIDE and points.nnz < _EMPTY * n_nodes * n_features
         if is_thin and metric in (*_EUCLIDEAN, "cosine"):
-            return _sparse_costs(points, metric, spreads, table.labels)
+            return _sparse_costs(vertices, points, metric, spreads)
         points = points if metric not in _EUCLIDEAN else points[:, _used_columns(points)]
     require_memory(
         _BYTES_PER_VALUE * n_nodes * points.shape[1],
@@ -61,21 +80,26 @@ def point_costs(table: Attributes, metric: Metric) -> PairCosts:
     )
     if isinstance(points, sparse.csr_array):
         points = points.toarray()
+    # The sources of a directed network stand for its targets too.
+    copies = np.arange(len(vertices)) % n_nodes if vertices.nodes.directed else slice(None)
     if metric not in _SCANNED:
-        return BlockCosts(partial(_scipy_rows, points, metric), n_nodes, work=n_features)
+        points = points != 0 if metric in _BOOLEAN else points
+        return BlockCosts(vertices, partial(_scipy_block, points[copies], metric), n_features)
 
     if metric == "correlation":
-        _require_direction(np.ptp(points, axis=1), table.labels, metric)
+        _require_direction(np.ptp(points, axis=1), labels, metric)
         points = points - points.mean(axis=1, keepdims=True)
     if metric in ("cosine", "correlation"):
         largest = np.abs(points).max(axis=1, keepdims=True)
-        _require_direction(largest[:, 0], table.labels, metric)
+        _require_direction(largest[:, 0], labels, metric)
         points = points / largest
         points /= np.sqrt(2 * np.square(points).sum(axis=1, keepdims=True))
-    elif metric in ("seuclidean", "mahalanobis"):
-        points = _whitened(points, decorrelate=metric == "mahalanobis")
-    take_root = metric in ("euclidean", "seuclidean", "mahalanobis")
-    return PointCosts(checked_points(points), take_root, spreads)
+    elif metric == "mahalanobis":
+        points = _decorrelated(
+            replace(table, values=points).standardized(categories=True, ddof=1).values
+        )
+    take_root = metric in ("euclidean", "mahalanobis")
+    return PointCosts(vertices, checked_points(points[copies]), take_root, spreads)
 
 
 def checked_points(points: Floats) -> Floats:
@@ -93,18 +117,17 @@ def _check_extent(extent: float) -> None:
         )
 
 
-def _blank_spreads(table: Attributes, metric: Metric) -> Floats | None:
-    """What its blanks add to each row's expected squared distances."""
+def _blank_spreads(table: Features, metric: Metric) -> Floats | None:
+    """What its blanks add to each vertex's expected squared distances."""
     if table.blank_variance.nnz == 0:
         return None
-    spreads = np.asarray(table.blank_variance.sum(axis=1), dtype=np.float64)
     if metric not in _EUCLIDEAN:
         blank_rows = np.unique(table.blank_variance.tocoo().row)
         raise ValueError(
-            f"These nodes have blanks: {list_some(table.labels[blank_rows])}. "
-            "Only the metrics sqeuclidean and euclidean allow for them; fill them or drop the rows."
+            f"These nodes have blanks: {list_some(table.labels[blank_rows])}. Only the metrics "
+            "sqeuclidean, euclidean and seuclidean allow for them; fill them or drop the rows."
         )
-    return spreads
+    return np.resize(table.blank_variance.sum(axis=1), len(table.vertices))
 
 
 def _require_direction(sizes: Floats, labels: Labels, metric: Metric) -> None:
@@ -116,32 +139,30 @@ def _require_direction(sizes: Floats, labels: Labels, metric: Metric) -> None:
         )
 
 
-def _whitened(points: Floats, *, decorrelate: bool) -> Floats:
+def _decorrelated(scores: Floats) -> Floats:
     """Unit variance in every direction that has any, so that dependent columns do no harm."""
-    varies = np.ptp(points, axis=0) > 0
-    if not varies.any():
-        return points
-    scores: Floats = checked_points(points[:, varies] - points[:, varies].mean(axis=0))
-    scores /= scores.std(axis=0, ddof=1)
-    if decorrelate:
-        variances, axes = np.linalg.eigh(scores.T @ scores / (len(scores) - 1))
-        kept = variances > 1e-12 * variances[-1]
-        scores = scores @ (axes[:, kept] / np.sqrt(variances[kept]))
-    return scores
+    if not scores.any():
+        return scores
+    variances, axes = np.linalg.eigh(scores.T @ scores / (len(scores) - 1))
+    kept = variances > 1e-12 * variances[-1]
+    return np.asarray(scores @ (axes[:, kept] / np.sqrt(variances[kept])))
 
 
 def _used_columns(points: sparse.csr_array) -> Integers:
     return np.union1d(points.indices, [0]).astype(np.int64)
 
 
-def _scipy_rows(points: Floats, metric: Any, rows: Integers) -> Floats:
-    distances: Floats = cdist(points[rows], points, metric)
-    return distances
+def _scipy_block(points: Floats, metric: Any, rows: Integers, columns: slice) -> Floats:
+    block = distances(points[rows], points[columns], metric)
+    if metric in ("braycurtis", "dice", "sokalsneath"):  # Two empty rows are equal, not 0 / 0.
+        block[np.ix_(~points[rows].any(axis=1), ~points[columns].any(axis=1))] = 0
+    return block
 
 
 def _sparse_costs(
-    points: sparse.csr_array, metric: Metric, spreads: Floats | None, labels: Labels
+    vertices: Vertices, points: sparse.csr_array, metric: Metric, spreads: Floats | None
 ) -> BlockCosts:
+    points, labels = points[np.arange(len(vertices)) % points.shape[0]], vertices.space.labels
     _check_extent(float(np.abs(points.data).max(initial=0)))
     # A column that most rows fill may lie far from zero, where dot products would cancel.
     is_full = np.bincount(points.indices, minlength=points.shape[1]) > 0.5 * points.shape[0]
@@ -150,16 +171,26 @@ def _sparse_costs(
         _require_direction(squares, labels, metric)
         points = sparse.csr_array(sparse.diags_array(1 / np.sqrt(2 * squares)) @ points)
     full, rest = points[:, is_full].toarray(), points[:, ~is_full]
-    lengths = (rest * rest).sum(axis=1) + (0 if spreads is None else spreads)
-    cost_rows = partial(_sparse_rows, full, rest, rest.T.tocsr(), lengths, metric == "euclidean")
-    return BlockCosts(cost_rows, len(labels), work=points.nnz // len(labels))
+    lengths: Any = (rest * rest).sum(axis=1) + (0 if spreads is None else spreads)
+    start = vertices.space.sides[1].start
+    across = rest[start:].T.tocsr()
+    block = partial(_sparse_block, full, rest, across, start, lengths, metric == "euclidean")
+    return BlockCosts(vertices, block, points.nnz // len(labels))
 
 
-def _sparse_rows(
-    full: Floats, rest: Any, transposed: Any, lengths: Floats, take_root: bool, rows: Integers
+def _sparse_block(
+    full: Floats,
+    rest: Any,
+    across: Any,
+    start: int,
+    lengths: Floats,
+    take_root: bool,
+    rows: Integers,
+    columns: slice,
 ) -> Floats:
-    squares: Floats = lengths[rows, None] + lengths - 2 * (rest[rows] @ transposed).toarray()
+    products = (rest[rows] @ across).toarray()[:, columns.start - start : columns.stop - start]
+    squares: Floats = lengths[rows, None] + lengths[columns] - 2 * products
     np.maximum(squares, 0, out=squares)
     if full.size:
-        squares += cdist(full[rows], full, "sqeuclidean")
+        squares += distances(full[rows], full[columns], "sqeuclidean")
     return np.sqrt(squares) if take_root else squares

@@ -1,20 +1,25 @@
 """b-matchings of points: nearest-neighbour graphs in which every node has the same degree."""
 
+import warnings
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from netinfer.core.degrees import DegreeLike
+from netinfer.core.errors import quote
 from netinfer.core.known import KnownRows
+from netinfer.core.pair_space import PairSpace
 from netinfer.core.types import Floats, Table
-from netinfer.core.validation import check_choice, check_number
+from netinfer.core.validation import check_choice, check_flag, check_number
 from netinfer.matching.costs import Loss, PointCosts
+from netinfer.matching.degrees import Degrees, read_degrees, read_loads
+from netinfer.matching.features import Features, read_features
 from netinfer.matching.metrics import Metric, checked_points, point_costs
 from netinfer.matching.problem import pose
 from netinfer.matching.result import Matching
 from netinfer.matching.solver import solve
-from netinfer.tables import Attributes, ColumnTypes, encode_table
+from netinfer.matching.vertices import Vertices, space_like
 
 
 def match_points(
@@ -22,7 +27,11 @@ def match_points(
     b: DegreeLike,
     *,
     metric: Metric = "sqeuclidean",
+    standardize: bool = False,
     min_degree: DegreeLike | None = None,
+    caliper: float | None = None,
+    partial: bool = False,
+    groups: Any = None,
     known: Any = None,
     n_jobs: int | None = None,
     progress: bool = False,
@@ -35,13 +44,22 @@ def match_points(
     Parameters
     ----------
     X : array, sparse matrix or data frame
-        One row per node, used as given: nothing is standardised. In a frame, categories become 0/1
-        columns, and a blank adds its column's variance to the node's squared distances.
+        One row per node. In a frame, categories become 0/1 columns, and a blank adds its column's
+        variance to the node's squared distances.
     b, min_degree, known
         As in `max_weight_b_matching`.
     metric : str or callable
         Any that `scipy.spatial.distance.cdist` takes. "sqeuclidean", "euclidean", "cosine",
-        "correlation", "seuclidean" and "mahalanobis" are much faster than the rest.
+        "correlation", "seuclidean" and "mahalanobis" are much faster than the rest. Boolean
+        metrics, such as "dice", take any value but 0 as 1.
+    standardize : bool
+        Turn numbers and dates into z-scores. Otherwise they are used as given.
+    caliper : float, optional
+        Forbid the pairs whose distance, under `metric`, is greater.
+    partial : bool
+        Let nodes have fewer than `b`: take as many edges as possible, and then the best such set.
+    groups : column name, sequence, or Series or mapping by label, optional
+        Allow only pairs within a group. Each group whose degrees have an odd sum has a short node.
     n_jobs : int, optional
         Cores to use; by default, all. The edges do not depend on it.
     progress : bool
@@ -52,16 +70,78 @@ def match_points(
     Matching
         Its `scores` are the distances, shortest first.
 
+    Notes
+    -----
+    Within netinfer, `known` may be a `KnownRows`, whose space then gives the direction, sides and
+    groups. With a direction, `b` and `min_degree` may be (n, 2) arrays of out- and in-degrees.
+
     Examples
     --------
     >>> match_points([[0], [9], [1], [11]], 1).edges.tolist()
     [[0, 2], [1, 3]]
     """
+    table = read_features([X], groups, like=known)
     return match_table(
-        read_points(X),
-        b,
+        table,
+        read_degrees(table.vertices.nodes, b, min_degree, partial),
         metric=metric,
-        min_degree=min_degree,
+        standardize=check_flag("standardize", standardize),
+        caliper=caliper,
+        known=known,
+        n_jobs=n_jobs,
+        progress=progress,
+    )
+
+
+def match_between(
+    X: Table,
+    Y: Table,
+    b: DegreeLike = 1,
+    *,
+    capacity: DegreeLike = 1,
+    min_load: DegreeLike = 0,
+    metric: Metric = "sqeuclidean",
+    caliper: float | None = None,
+    partial: bool = False,
+    groups: Any = None,
+    known: Any = None,
+    standardize: bool = False,
+    n_jobs: int | None = None,
+    progress: bool = False,
+) -> Matching:
+    """Give each row of `X` its `b` partners among the rows of `Y`, for the least total distance.
+
+    It is optimal over all pairs, yet memory grows only with the numbers of rows and edges.
+
+    Parameters
+    ----------
+    X, Y : arrays, sparse matrices or data frames
+        They have the same columns, and are encoded as one table: same levels, same scale.
+    b, capacity, min_load, partial, known
+        As in `assign`, whose rows are those of `X`, and whose columns are the rows of `Y`.
+    groups : column name, or a pair of sequences or Series, optional
+        Allow only pairs within a group. One sequence may also list `X`'s groups and then `Y`'s.
+    metric, caliper, standardize, n_jobs, progress
+        As in `match_points`.
+
+    Returns
+    -------
+    Matching
+        It has two sides: its `nodes` are the rows of `X` and then those of `Y`.
+
+    Examples
+    --------
+    >>> pairs = match_between([[30], [41]], [[29], [35], [40], [70]])
+    >>> pairs.nodes[pairs.edges].tolist()
+    [[0, 0], [1, 2]]
+    """
+    table = read_features([X, Y], groups)
+    return match_table(
+        table,
+        read_loads(table.vertices.nodes, b, capacity, min_load, partial),
+        metric=metric,
+        standardize=check_flag("standardize", standardize),
+        caliper=caliper,
         known=known,
         n_jobs=n_jobs,
         progress=progress,
@@ -80,34 +160,41 @@ def b_matching_graph(
 
     With `mode="connectivity"` the entries are 1. With `mode="distance"` they are the distances
     under `metric`, and a distance of zero is a stored zero.
+
+    If the degrees have an odd sum, one row has an entry too few, and a warning names it.
     """
     check_choice("mode", mode, ("connectivity", "distance"))
-    table = read_points(X)
-    problem = pose(table.labels, point_costs(table, metric), b, None, None)
+    table = read_features([X])
+    vertices, nodes = table.vertices, table.vertices.nodes
+    problem = pose(vertices, point_costs(table, metric, False), read_degrees(nodes, b))
     solution = solve(problem, n_jobs=n_jobs)
-    first, second = solution.edges.astype(np.int32).T
+    if problem.degrees.n_short:
+        warnings.warn(
+            f"The degrees have an odd sum, so row {quote(Matching(problem, solution).short_node)} "
+            "has one neighbour too few. An even b avoids that.",
+            stacklevel=2,
+        )
+    first, second = vertices.edges(solution.edges).astype(np.int32).T
     values = solution.costs if mode == "distance" else np.ones(len(first))
     ends = np.concatenate([first, second]), np.concatenate([second, first])
     return sparse.csr_array((np.tile(values, 2), ends), shape=(problem.n_nodes, problem.n_nodes))
 
 
-def read_points(X: Table, column_types: ColumnTypes = None) -> Attributes:
-    """A table as the points that it holds, unscaled."""
-    return encode_table(X, standardize=False, column_types=column_types, keep_constant=True)
-
-
 def match_table(
-    table: Attributes,
-    b: DegreeLike,
+    table: Features,
+    degrees: Degrees,
     *,
     metric: Metric,
-    min_degree: DegreeLike | None,
+    standardize: bool | None,
+    caliper: float | None,
     known: Any,
     n_jobs: int | None,
     progress: bool,
 ) -> Matching:
-    """`match_points`, for a table that has been read."""
-    problem = pose(table.labels, point_costs(table, metric), b, min_degree, known)
+    """The optimal b-matching of points that have been read. See `point_costs`."""
+    limit = np.inf if caliper in (None, np.inf) else check_number("caliper", caliper, minimum=0)
+    costs = point_costs(table, metric, standardize)
+    problem = pose(table.vertices, costs, degrees, known, caliper=limit)
     return Matching(problem, solve(problem, n_jobs=n_jobs, progress=progress))
 
 
@@ -123,10 +210,14 @@ def match_points_with_loss(
     """The loss-augmented b-matching that a structured learner needs, at the speed of the scan.
 
     A pair costs its squared distance, plus `loss` if it is a known edge, less `loss` if it is a
-    known non-edge, whether listed or surveyed. No pair is forced or forbidden, and the pairs of a
-    survey are never listed.
+    known non-edge. No pair is forced or forbidden, and the pairs that a survey or its respondents
+    cover are never listed.
+
+    The direction, sides and groups are those of `known.space`. With a direction, `b` and
+    `min_degree` may be (n, 2) arrays of out- and in-degrees. The nodes are row numbers.
     """
-    augmentation = Loss(known, check_number("loss", loss, minimum=0))
-    costs = PointCosts(checked_points(points), loss=augmentation)
-    problem = pose(np.arange(len(points)), costs, b, min_degree, None)
+    vertices = Vertices.of(space_like(known, PairSpace.of(len(points))))
+    augmentation = Loss(vertices.known(known), check_number("loss", loss, minimum=0))
+    costs = PointCosts(vertices, checked_points(points[vertices.rows]), loss=augmentation)
+    problem = pose(vertices, costs, read_degrees(vertices.nodes, b, min_degree))
     return Matching(problem, solve(problem, n_jobs=n_jobs))

@@ -5,12 +5,11 @@ solves the problem on those candidates, and its duals then price the pairs left 
 slack are listed too, and the search resumes or starts again, until there are none.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from _netinfer.matching.duals import ranked_prices
 from _netinfer.matching.graph import Graph
+from _netinfer.matching.nesting import Nesting
 from _netinfer.matching.selection import (
     CLOSED_POTENTIAL,
     HIGHEST_LIMIT,
@@ -20,19 +19,21 @@ from _netinfer.matching.selection import (
 )
 from netinfer.core.resources import require_memory
 from netinfer.core.types import Booleans, Floats, Indices, Integers
+from netinfer.matching.candidates import CandidateGraph
 from netinfer.matching.costs import PointCosts
-from netinfer.matching.problem import EXACT_LIMIT, Problem
+from netinfer.matching.problem import EXACT_LIMIT, Problem, coverage_of
 from netinfer.matching.scanners import Scanner
-from netinfer.matching.search import Search
 from netinfer.matching.solution import EdgeList, Solution, Stuck, edge_list
 
 _BYTES_PER_CANDIDATE = 130
 _MOST_NOMINATIONS = 6
+# A side with so many times the room that is asked of it has partners to spare.
+_AMPLE_ROOM = 1.5
 _N_SAMPLES, _ROWS_PER_SAMPLE = 32, 32
 
 
 def solve_all_pairs(problem: Problem, scanner: Scanner, unit: float) -> Solution:
-    """The optimum at this unit. Raises Stuck if there is none, and OverflowError as Search does."""
+    """The optimum at a unit. Raises Stuck if there is none, or OverflowError if it is too fine."""
     return _Pricing(problem, scanner, unit).solve()
 
 
@@ -48,9 +49,14 @@ class _Pricing:
         self.is_open = self.degrees.upper > 0
         self.open_rows = np.flatnonzero(self.is_open).astype(np.int32)
 
+        self.vertices, self.caliper = problem.vertices, problem.caliper
+        self.nominators = self._choose_nominators()
+
+        degrees, n_partners = self.degrees, np.diff(self.vertices.partners)[:, 0]
         # Where no cost is negative, nodes take little more than they must.
-        expected = self.degrees.upper if scanner.lowest < 0 else self.degrees.lower
-        self.quotas = np.minimum(expected * 1.5 + 3, self.n_nodes).astype(np.int32)
+        is_eager = scanner.lowest < 0 and len(self.nominators) == len(self.open_rows)
+        expected = degrees.upper if is_eager else degrees.demands
+        self.quotas = np.minimum(expected * 1.5 + 3, n_partners + 1).astype(np.int32)
         require_memory(
             _BYTES_PER_CANDIDATE * int(self.quotas.sum(dtype=np.int64)),
             f"Matching {self.n_nodes:,} nodes with up to {problem.most_edges:,} edges",
@@ -58,13 +64,12 @@ class _Pricing:
         )
 
         self.loss = problem.costs.loss if isinstance(problem.costs, PointCosts) else None
-        if self.loss is None:
-            skipped, surveyed, self.survey_cost = problem.decided, problem.known.surveyed, np.inf
-        else:
+        known, skipped, self.cover_cost = problem.known, problem.decided, np.inf
+        if self.loss is not None:
             # A scan would get the cost of these pairs wrong, so they are always listed.
-            skipped = np.vstack([self.loss.known.edges, self.loss.known.non_edges])
-            surveyed, self.survey_cost = self.loss.known.surveyed, -self.loss.amount
-        self.surveyed = surveyed[scanner.order]
+            known, self.cover_cost = self.loss.known, -self.loss.amount
+            skipped = np.vstack([skipped, known.edges, known.non_edges])
+        self.coverage = coverage_of(known)[scanner.order]
         self.skipped = self.position[skipped]
         self.rules = self._rules_skipping(self.skipped)
         self.always_listed: list[EdgeList] = []
@@ -84,32 +89,44 @@ class _Pricing:
                 partners = self._partners(search, stuck, n_partners)
                 if len(partners) == 0:
                     at = self.position
-                    raise Stuck(stuck.wanting[at], stuck.willing[at], stuck.groups[at]) from None
+                    raise Stuck(stuck.wanting[at], stuck.willing[at], stuck.blossoms[at]) from None
                 search.add(self._with_costs(partners))
                 n_partners *= 2
             else:
                 solution, violators = self._repair(search, solution)
                 if len(violators[0]) == 0:
-                    return self._in_row_order(solution)
+                    certificate = solution.certificate.renumbered(self.scanner.order)
+                    return Solution(certificate.edges, solution.costs, certificate)
                 search.add(violators)
             search.warm_up(4)
             solve_listed = search.solve
 
-    def _gather_candidates(self) -> Search:
+    def _choose_nominators(self) -> Indices:
+        """The open nodes, but for a side that needs no edges and has plenty of room."""
+        degrees = self.degrees
+        if not self.vertices.has_sides:
+            return self.open_rows
+        demand, asked = self.vertices.sum_by_side(degrees.demands)
+        room = self.vertices.sum_by_side(degrees.upper)[0]
+        is_passive = (demand == 0) & (asked > 0) & (room >= _AMPLE_ROOM * asked)
+        return self.open_rows.compress(~is_passive[self.open_rows])
+
+    def _gather_candidates(self) -> CandidateGraph:
         """Nominate pairs and improve the duals in turn, until each suits the other."""
         nothing = Graph(self.n_nodes + 1, [], self.unit)
-        limits = np.full(len(self.open_rows), HIGHEST_LIMIT)
-        nominated = self._nominate(nothing, self.open_rows, self._first_duals(nothing), limits)
-        search = Search(self.degrees, [*self.always_listed, nominated], self.unit)
-        del nominated
+        limits = np.full(len(self.nominators), HIGHEST_LIMIT)
+        nominated = self._nominate(nothing, self.nominators, self._first_duals(nothing), limits)
+        edges = [*self.always_listed, nominated]
+        search = CandidateGraph(self.degrees, edges, self.unit, self.vertices.has_sides)
+        del nominated, edges
         search.duals[self.open_rows] = np.minimum(self.safe[self.open_rows], 2**53) & ~1
         search.warm_up(3)
         for _ in range(_MOST_NOMINATIONS):
             rows = self._doubtful_rows(search.duals)
             if len(rows) == 0:
                 break
-            if len(rows) > 0.3 * len(self.open_rows):
-                rows = self.open_rows
+            if len(rows) > 0.3 * len(self.nominators):
+                rows = self.nominators
             listed = search.graph(rows)
             limits = ranked_prices(listed, rows, self.quotas[rows], search.duals)
             pairs, costs = self._nominate(listed, rows, search.duals, limits)
@@ -118,7 +135,7 @@ class _Pricing:
             )
             del listed
             search.add((pairs, costs))
-            if n_wanted <= 0.01 * len(self.open_rows):
+            if n_wanted <= 0.01 * len(self.nominators):
                 break
             search.warm_up(4)
         return search
@@ -127,12 +144,14 @@ class _Pricing:
         """A guess that keeps central points from taking every nomination, which saves a scan."""
         duals = np.zeros(self.n_nodes + 1, dtype=np.int64)
         step = len(self.open_rows) // _N_SAMPLES
-        if self.scanner.remoteness is not None and step >= _ROWS_PER_SAMPLE:
+        is_mutual = len(self.nominators) == len(self.open_rows)
+        if is_mutual and self.scanner.remoteness is not None and step >= _ROWS_PER_SAMPLE:
             rows = self.open_rows[::step].copy()
             limits, potentials = np.full(len(rows), HIGHEST_LIMIT), self._potentials(duals)
             sample = Selection(self.rules, nothing, rows, self.quotas[rows], limits, potentials)
             self.scanner.scan(sample, rows, self.unit)
-            duals[:-1] = np.clip(np.median(limits) / 2 * self.scanner.remoteness, 0, EXACT_LIMIT)
+            if (typical := np.median(limits)) < HIGHEST_LIMIT:
+                duals[:-1] = np.clip(typical / 2 * self.scanner.remoteness, 0, EXACT_LIMIT)
         return duals
 
     def _nominate(
@@ -141,7 +160,7 @@ class _Pricing:
         """The quota of cheapest unlisted pairs for each row, of those under its limit."""
         limits = np.minimum(limits, HIGHEST_LIMIT)
         potentials = self._potentials(duals)
-        if not (is_whole := len(rows) == len(self.open_rows)):
+        if not (is_whole := np.array_equal(rows, self.nominators)):
             # Aim to make each row safe halfway from its dual to its limit.
             limits = np.minimum((limits + duals[rows]) >> 1, duals[rows] + EXACT_LIMIT)
             potentials = np.where(self.is_open, self.safe, CLOSED_POTENTIAL)
@@ -151,12 +170,15 @@ class _Pricing:
         # A pair left out costs at least limits[u] + potentials[v], for either of its ends u that
         # was scanned.
         if is_whole:
-            self.safe[rows] = (limits + duals[rows]) >> 1
+            partners = self.vertices.partners[rows]
+            n_scanned = np.diff(np.searchsorted(rows, partners))[:, 0]
+            self.safe[:] = duals[:-1]
+            self.safe[rows] = np.where(n_scanned > 0, (limits + duals[rows]) >> 1, limits)
         else:
             self.safe[rows] = np.maximum(limits, self.safe[rows])
         return selection.found()
 
-    def _repair(self, search: Search, solution: Solution) -> tuple[Solution, EdgeList]:
+    def _repair(self, search: CandidateGraph, solution: Solution) -> tuple[Solution, EdgeList]:
         """Take in violators while they are few. Return the last solution, and its violators."""
         violators = self._price(search, self.rules, solution, None)
         while len(violators[0]) and search.can_resume(violators[0]):
@@ -167,7 +189,7 @@ class _Pricing:
         return solution, violators
 
     def _price(
-        self, search: Search, rules: Rules, solution: Solution, suspects: Booleans | None
+        self, search: CandidateGraph, rules: Rules, solution: Solution, suspects: Booleans | None
     ) -> EdgeList:
         """Some of the unlisted pairs of negative slack, unless there are none.
 
@@ -188,27 +210,56 @@ class _Pricing:
 
     def _rules_skipping(self, pairs: Indices) -> Rules:
         skipped = Graph(self.n_nodes + 1, [edge_list(pairs, np.zeros(len(pairs)))], self.unit)
-        return Rules(skipped, self.surveyed, self.survey_cost, self.unit)
+        return Rules(
+            skipped, self.vertices.partners, self.coverage, self.cover_cost, self.caliper, self.unit
+        )
 
-    def _partners(self, search: Search, stuck: Stuck, n_partners: int) -> Indices:
+    def _partners(self, search: CandidateGraph, stuck: Stuck, n_partners: int) -> Indices:
         """Arbitrary pairs that would get the search further, unless there are none.
 
         Cheap pairs would crowd round the same few nodes. These spread over the whole graph, and
         pricing replaces them later.
         """
         wanting = np.flatnonzero(stuck.wanting & self.is_open).astype(np.int32)
+        quota = min(n_partners, self.n_nodes, len(search.edges[1]) // max(1, len(wanting)) + 1)
+        if self.caliper < np.inf:
+            return self._partners_in_reach(search, stuck, wanting, quota)
         willing = np.flatnonzero(stuck.willing & self.is_open).astype(np.int32)
         willing = np.random.default_rng(n_partners).permutation(willing)
-        quota = min(n_partners, self.n_nodes, len(search.edges[1]) // max(1, len(wanting)) + 1)
-        barred = self.surveyed & (self.survey_cost == np.inf)
-        deals = [
-            (wanting[~barred[wanting]], willing),
-            (wanting[barred[wanting]], willing[~barred[willing]]),
-        ]
-        listed = search.graph()
-        return np.vstack(
-            [deal_partners(self.rules, listed, *deal, stuck.groups, quota) for deal in deals]
+        willing = willing[np.argsort(self.vertices.cells[willing], kind="stable")]
+        coverage, dealt = self.coverage * (self.cover_cost == np.inf), []
+        for level in 0, 1:
+            rows, columns = (
+                wanting[coverage[wanting] == level],
+                willing[coverage[willing] < 2 - level],
+            )
+            spans = np.searchsorted(np.sort(columns), self.vertices.partners[rows])
+            dealt.append(
+                deal_partners(
+                    self.rules, search.graph(), rows, columns, spans, stuck.blossoms, quota
+                )
+            )
+        return np.vstack(dealt)
+
+    def _partners_in_reach(
+        self, search: CandidateGraph, stuck: Stuck, wanting: Indices, quota: int
+    ) -> Indices:
+        """As `_partners`, by a scan, because an arbitrary pair may be beyond the caliper."""
+        limit, is_willing = HIGHEST_LIMIT // 4, stuck.willing & self.is_open
+        # A dual as high as the limit rules out the pairs within a blossom.
+        codes = np.unique(stuck.blossoms, return_inverse=True)[1] + 1
+        duals = np.minimum(np.arange(codes.max() + 1), 1) * limit
+        selection = Selection(
+            self.rules,
+            search.graph(wanting),
+            wanting,
+            np.full_like(wanting, quota),
+            np.full(len(wanting), limit),
+            np.where(is_willing, 0, CLOSED_POTENTIAL),
         )
+        selection.allow_for_blossoms(Nesting(0 * codes, codes, 0 * duals, duals))
+        self.scanner.scan(selection, wanting, self.unit)
+        return selection.found()[0]
 
     def _doubtful_rows(self, duals: Integers) -> Indices:
         """An unlisted pair can have negative slack only if one of its ends is among these."""
@@ -222,16 +273,3 @@ class _Pricing:
         if self.loss is not None:
             costs += self.loss.of(self.scanner.order[pairs])
         return pairs, costs
-
-    def _in_row_order(self, solution: Solution) -> Solution:
-        row_at = np.append(self.scanner.order, self.n_nodes)
-        position = np.append(self.position, self.n_nodes)
-        edges, certificate = row_at[solution.edges], solution.certificate
-        certificate = replace(
-            certificate,
-            edges=edges,
-            vertex_duals=certificate.vertex_duals[position],
-            innermost=certificate.innermost[position],
-            bases=row_at[certificate.bases],
-        )
-        return Solution(edges, solution.costs, certificate)

@@ -5,15 +5,15 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from netinfer.core.degrees import DegreeLike
 from netinfer.core.errors import InfeasibleError
 from netinfer.core.known import KnownRows, resolve_known
-from netinfer.core.pair_space import PairSpace, name_pair
 from netinfer.core.pairs import count_pairs, pair_keys, unique_pairs
-from netinfer.core.types import AnyIntegers, Booleans, Floats, Integers, Labels
+from netinfer.core.types import AnyIntegers, Booleans, Floats, Integers
 from netinfer.matching.costs import Costs, EdgeCosts, MatrixCosts, positions_in
-from netinfer.matching.degrees import Degrees, read_degrees
+from netinfer.matching.degrees import Degrees, free_degrees
+from netinfer.matching.vertices import Vertices
 
 #: Whole numbers below this size are exact as doubles, and no cost is more units than this.
 EXACT_LIMIT = 2**53
@@ -33,24 +33,30 @@ class Scale:
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """`degrees` count only the free edges: those that `known` does not force."""
+    """Everything here goes by the numbers of the `vertices`.
 
-    labels: Labels
+    `degrees` count only the free edges: those that `known` does not force. A pair that costs more
+    than `caliper` is forbidden.
+    """
+
+    vertices: Vertices
     costs: Costs
     degrees: Degrees
     known: KnownRows
     scale: Scale
+    caliper: float
 
     @property
     def n_nodes(self) -> int:
-        return len(self.labels)
+        return len(self.vertices)
 
     @cached_property
     def most_edges(self) -> int:
         """A bound on the number of free edges."""
-        costs = self.costs
+        costs, upper = self.costs, self.degrees.upper
         available = len(costs.pairs) if isinstance(costs, EdgeCosts) else count_pairs(self.n_nodes)
-        return min(int(self.degrees.upper.sum()) // 2, available)
+        by_side = (int(upper[side].sum()) for side in self.vertices.space.sides)
+        return min(int(upper.sum()) // 2, available, *by_side)
 
     @cached_property
     def decided(self) -> Integers:
@@ -61,13 +67,14 @@ class Problem:
     def leaves_all_free(self) -> bool:
         """Whether `is_free` holds for every pair."""
         known = self.known
-        return len(known.edges) == known.n_non_edges == 0 and bool(self.degrees.upper.all())
+        is_bare = not (len(self.decided) or known.has_cover) and known.space.groups is None
+        return is_bare and bool(self.degrees.upper.all())
 
     def is_free(self, pairs: AnyIntegers) -> Booleans:
-        """Whether the choice of each pair is open."""
-        is_open, surveyed = self.degrees.upper > 0, self.known.surveyed
-        first, second = pairs.T
-        free: Booleans = is_open[first] & is_open[second] & ~(surveyed[first] & surveyed[second])
+        """Whether the choice of each pair is open, whatever it costs."""
+        is_open, (first, second) = self.degrees.upper > 0, pairs.T
+        free: Booleans = is_open[first] & is_open[second] & ~self.known.covers(pairs)
+        free &= self.vertices.space.allows(first, second)
         if len(self.decided):
             keys = pair_keys(self.decided, self.n_nodes)
             free &= positions_in(keys, pair_keys(pairs, self.n_nodes)) < 0
@@ -86,21 +93,27 @@ class Problem:
         return replace(self, costs=self.costs.replaced(pairs, 0), known=known)
 
 
+def coverage_of(known: KnownRows) -> NDArray[np.uint8]:
+    """1 for a surveyed node and 2 for a respondent, so that a pair is covered if it sums to 2."""
+    return np.where(known.respondents, 2, known.surveyed).astype(np.uint8)
+
+
 def pose(
-    labels: Labels,
+    vertices: Vertices,
     costs: Costs,
-    b: DegreeLike,
-    min_degree: DegreeLike | None,
-    known: object,
+    degrees: Degrees,
+    known: object = None,
     scale: Scale | None = None,
+    caliper: float = np.inf,
 ) -> Problem:
-    """Check the constraints against the nodes, and state the problem."""
-    rows = resolve_known(known, PairSpace(labels), "known").listed()
-    if isinstance(costs, EdgeCosts) and len(rows.edges):
-        for pair in rows.edges[np.isnan(costs.of(rows.edges))][:1]:
+    """State the problem. `degrees` and `known` speak of the caller's nodes."""
+    nodes = vertices.nodes
+    rows = vertices.constraints(resolve_known(known, replace(nodes, groups=None), "known"))
+    if len(rows.edges) and (isinstance(costs, EdgeCosts) or caliper < np.inf):
+        for pair in vertices.edges(rows.edges[~(costs.of(rows.edges) <= caliper)])[:1]:
+            fault = "not an edge of the graph" if scale else "beyond the caliper"
             raise InfeasibleError(
-                f"known forces {name_pair(labels, *pair)}, which is not an edge of the graph.",
-                labels[pair].tolist(),
+                f"known forces {nodes.name(*pair)}, which is {fault}.", nodes.labels[pair].tolist()
             )
-    degrees = read_degrees(b, min_degree, labels, rows.edges)
-    return Problem(labels, costs, degrees, rows, scale or Scale())
+    degrees = free_degrees(degrees, vertices, rows.edges)
+    return Problem(vertices, costs, degrees, rows, scale or Scale(), caliper)

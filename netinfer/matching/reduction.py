@@ -10,8 +10,8 @@ import numpy as np
 from netinfer.core.pairs import degrees_of
 from netinfer.core.resources import require_memory
 from netinfer.core.types import AnyIntegers, Booleans, Floats, Integers
+from netinfer.matching.candidates import solve_edges
 from netinfer.matching.degrees import Degrees
-from netinfer.matching.search import solve_edges
 
 _BYTES_PER_EDGE = 150
 _BYTES_PER_VERTEX = 300
@@ -53,7 +53,9 @@ def build_gadget(
     is_required = np.concatenate([every_port, rank < degrees.lower[owners]])
     may_fall_short = np.concatenate([~every_port, degrees.may_fall_short[owners] & (rank == 0)])
     return (
-        Degrees(is_required.astype(np.int64), np.ones(len(is_required), np.int64), may_fall_short),
+        Degrees(
+            1 * is_required, np.ones(len(is_required), np.int64), may_fall_short, degrees.n_short
+        ),
         np.vstack([np.arange(n_ports).reshape(-1, 2), links]),
         np.concatenate([np.zeros(len(pairs)), link_costs]),
     )

@@ -24,6 +24,8 @@ class Matching(Network):
         The sum over the edges, in the input's units. It is an int if the weights were.
     short_node : label or None
         The node that ends one edge short, when exact degrees have an odd sum.
+    short_nodes : list of labels
+        With groups, that node in each group that has one. `short_node` is the first.
     error_bound : float
         No b-matching is better by more than this. It is 0 for integer weights.
     certificate : Certificate
@@ -36,19 +38,20 @@ class Matching(Network):
             edges = np.vstack([forced, edges])
             costs = np.concatenate([problem.costs.of(forced), costs])
         order = _cheapest_first(edges, costs, problem.n_nodes)
-        super().__init__(
-            edges.take(order, axis=0), problem.scale.weights(costs[order]), problem.labels
-        )
+        vertices, proof = problem.vertices, solution.certificate
+        edges = vertices.edges(edges.take(order, axis=0))
+        super().__init__(edges, problem.scale.weights(costs[order]), vertices.nodes)
         self._problem = problem
         self.weight: int | float = _total(costs, problem.scale)
-        self.certificate: Certificate = solution.certificate
-        self.error_bound: float = (
-            0.0 if problem.scale.is_integer else problem.most_edges * self.certificate.unit
+        self.certificate: Certificate = (
+            proof if vertices.are_rows else proof.renumbered(vertices.ends)
         )
-        self.short_node: Any = None
-        if problem.degrees.may_fall_short.any():
+        self.error_bound = 0.0 if problem.scale.is_integer else problem.most_edges * proof.unit
+        self.short_nodes: list[Any] = []
+        if problem.degrees.n_short:
             is_short = degrees_of(solution.edges, problem.n_nodes) < problem.degrees.lower
-            (self.short_node,) = self.nodes[is_short].tolist()
+            self.short_nodes = vertices.space.labels[is_short].tolist()
+        self.short_node: Any = next(iter(self.short_nodes), None)
 
     def __repr__(self) -> str:
         return f"{super().__repr__()[:-1]}, weight {self.weight}>"
@@ -56,16 +59,24 @@ class Matching(Network):
     def verify(self) -> bool:
         """Check the certificate against every pair, with none of the solver's code.
 
+        For a partial matching, that includes the proof that none is larger.
         Returns True, or raises a ValueError that says what is wrong. On points this takes time
         quadratic in their number, so it is much slower than solving.
         """
-        problem = self._problem
-        verification.verify(problem, self.edges, self.scores, self.certificate, self.error_bound)
-        scale = problem.scale
-        costs = problem.costs.of(self.edges) if scale.is_integer else scale.sign * self.scores
+        problem, proof = self._problem, self.certificate
+        vertices, scale = problem.vertices, problem.scale
+        edges = vertices.pairs(self.edges).astype(np.int64)
+        proof = proof if vertices.are_rows else proof.renumbered(vertices.of_ends)
+        verification.verify(problem, edges, self.scores, proof, self.error_bound)
+        costs = problem.costs.of(edges) if scale.is_integer else scale.sign * self.scores
         if self.weight != _total(costs, scale):
             raise ValueError("The matching fails its check: the weight is not that of the edges.")
         return True
+
+    def _edge_attributes(self) -> dict[str, list[Any]]:
+        is_whole = self._problem.scale.is_integer
+        weights = [int(score) if is_whole else score for score in self.scores.tolist()]
+        return super()._edge_attributes() | {"weight": weights}
 
 
 def _cheapest_first(edges: Integers, costs: Floats, n_nodes: int) -> Integers:

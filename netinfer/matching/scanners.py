@@ -11,6 +11,7 @@ from _netinfer.matching.scan import scan_points
 from _netinfer.matching.selection import Selection
 from _netinfer.matching.tree import PointTree
 from netinfer.core.progress import progress_bar
+from netinfer.core.resources import row_blocks
 from netinfer.core.types import Floats, Indices, Integers
 from netinfer.matching.costs import BlockCosts, MatrixCosts, PairCosts, PointCosts
 from netinfer.matching.problem import EXACT_LIMIT
@@ -24,7 +25,7 @@ _FEATURES_FOR_HUBS = 6
 
 
 class Scanner(ABC):
-    """A scanner numbers the nodes in its own `order`, which lists their rows."""
+    """A scanner numbers the nodes in its own `order`, which moves none out of its cell."""
 
     order: Integers
     #: No cost is lower, and few are higher.
@@ -33,8 +34,8 @@ class Scanner(ABC):
     #: A guess at each node's dual over the mean of them all, if there is one.
     remoteness: Floats | None = None
 
-    def __init__(self, n_nodes: int, n_threads: int, progress: bool) -> None:
-        self.n_nodes, self.n_threads, self.progress = n_nodes, n_threads, progress
+    def __init__(self, costs: PairCosts, n_threads: int, progress: bool) -> None:
+        self.n_nodes, self.n_threads, self.progress = len(costs.vertices), n_threads, progress
 
     def scan(self, selection: Selection, rows: Indices, unit: float) -> None:
         """Fill the selection, whose rows these are."""
@@ -56,8 +57,8 @@ class PointScanner(Scanner):
     """The compiled scan, which keeps nearby points together in memory."""
 
     def __init__(self, costs: PointCosts, n_threads: int, progress: bool) -> None:
-        super().__init__(costs.n_nodes, n_threads, progress)
-        self.tree = PointTree(costs.points, costs.spreads, costs.take_root)
+        super().__init__(costs, n_threads, progress)
+        self.tree = PointTree(costs.points, costs.vertices.cells, costs.spreads, costs.take_root)
         self.order = self.tree.order
         loss = 0.0 if costs.loss is None else costs.loss.amount
         self.lowest, self.highest = -loss, self.tree.largest_cost + loss
@@ -82,15 +83,15 @@ class RowScanner(Scanner):
     """Reads whole rows of a matrix, or of blocks whose range it learns as it goes."""
 
     def __init__(self, costs: PairCosts, n_threads: int, progress: bool) -> None:
-        super().__init__(costs.n_nodes, n_threads, progress)
+        super().__init__(costs, n_threads, progress)
         self.source = costs
-        self.order = np.arange(costs.n_nodes)
+        self.order = np.arange(self.n_nodes)
         self.lowest = self.highest = 0.0
         if isinstance(costs, BlockCosts):
             self.highest = 256 * costs.typical_size
         else:
             assert isinstance(costs, MatrixCosts)
-            for span in costs.blocks(costs.n_nodes):
+            for span in row_blocks(*costs.matrix.shape):
                 self._note_range(costs.matrix[span])
 
     def costs(self, pairs: Indices) -> Floats:
@@ -99,21 +100,35 @@ class RowScanner(Scanner):
     def _scan(
         self, selection: Selection, rows: Indices, unit: float, n_threads: int, report: Report
     ) -> None:
-        for span in self.source.blocks(len(rows)):
-            if isinstance(self.source, MatrixCosts):
-                block, lines = self.source.matrix, rows[span]
+        source = self.source
+        n_first = source.vertices.space.sides[0].stop
+        own, across = np.split(rows, [np.searchsorted(rows, n_first)])
+        # The second side's costs are columns, so they take a pass over all of the first.
+        read = np.arange(n_first, dtype=np.int32) if len(across) else own
+        for span, columns in source.blocks(read):
+            if isinstance(source, MatrixCosts):
+                block, places, left = source.matrix, read[span], source.offset
             else:
-                block = self.source.block(rows[span].astype(np.int64))
-                lines = np.arange(len(block), dtype=np.int32)
+                block, left = source.block(read[span].astype(np.int64), columns), columns.start
+                places = np.arange(len(block), dtype=np.int32)
                 self._note_range(block)
                 if self.lowest < -unit * EXACT_LIMIT:
                     raise OverflowError("A cost is too low for the unit.")
-            selection.scan_block(span.start, block, lines, n_threads)
-            report(span.stop)
+            first, last = np.searchsorted(own, [read[span.start], read[span.stop - 1] + 1])
+            lines = places[np.searchsorted(read[span], own[first:last])]
+            selection.scan_block(first, block, lines, left, n_threads)
+            first, last = np.searchsorted(across, [columns.start, columns.stop])
+            if first < last:
+                turned = block[places[0] : places[-1] + 1].T[across[first:last] - left]
+                turned, lines = np.ascontiguousarray(turned), np.arange(len(turned), dtype=np.int32)
+                selection.scan_block(len(own) + first, turned, lines, span.start, n_threads)
+            report(len(rows) * span.stop // len(read))
 
     def _note_range(self, block: Floats) -> None:
-        self.lowest = min(self.lowest, float(block.min()))
-        self.highest = max(self.highest, float(block.max()))
+        self.lowest = min(self.lowest, float(block.min(initial=0)))
+        if (highest := float(block.max(initial=0))) == np.inf:
+            highest = float(block[block < np.inf].max(initial=0))
+        self.highest = max(self.highest, highest)
 
 
 def scanner_for(costs: PairCosts, n_threads: int, progress: bool) -> Scanner:

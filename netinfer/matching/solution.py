@@ -44,8 +44,8 @@ class Solution:
 class Stuck(Exception):
     """The listed edges hold no b-matching.
 
-    Only an edge from a `wanting` node to a `willing` one in another of the `groups` could help.
+    Only an edge from a `wanting` node to a `willing` one in another of the `blossoms` could help.
     """
 
-    def __init__(self, wanting: Booleans, willing: Booleans, groups: Indices) -> None:
-        self.wanting, self.willing, self.groups = wanting, willing, groups
+    def __init__(self, wanting: Booleans, willing: Booleans, blossoms: Indices) -> None:
+        self.wanting, self.willing, self.blossoms = wanting, willing, blossoms

@@ -10,14 +10,14 @@ from _netinfer.matching.edges import count_ends
 from netinfer.core.pairs import degrees_of
 from netinfer.core.resources import require_memory, thread_count
 from netinfer.core.types import AnyIntegers, Floats, Indices, Integers
-from netinfer.matching.certificate import Exclusion
+from netinfer.matching.candidates import solve_edges
+from netinfer.matching.certificate import Certificate, Exclusion
 from netinfer.matching.costs import EdgeCosts, MatrixCosts
 from netinfer.matching.degrees import refuse
 from netinfer.matching.pricing import solve_all_pairs
-from netinfer.matching.problem import EXACT_LIMIT, Problem
+from netinfer.matching.problem import EXACT_LIMIT, Problem, coverage_of
 from netinfer.matching.reduction import require_room_for_gadget, solve_by_gadget
 from netinfer.matching.scanners import Scanner, scanner_for
-from netinfer.matching.search import solve_edges
 from netinfer.matching.solution import EdgeList, Solution, Stuck, edge_list
 
 METHODS = ("direct", "reduction")
@@ -27,6 +27,10 @@ _TOLERANCE = 2.0**-40
 # A change of unit that is worth another solve.
 _STEP = 16
 _BYTES_PER_EDGE = 100
+# A partial matching starts with a penalty of about so many times the largest cost.
+_HEADROOM = 16
+# Every cost rounds to zero at this unit.
+_COUNTING_UNIT = 2.0**960
 
 
 def solve(
@@ -37,10 +41,16 @@ def solve(
     The first unit makes the largest cost fit. If the chosen costs prove far smaller, the unit
     shrinks to suit them. Costs that then no longer fit are capped if they are high, which is
     harmless while they stay unchosen, and have to be ruled out first if they are low.
+
+    A partial matching is first solved for its size alone. Unused degrees then pay as high a penalty
+    as the unit can hold, and a result with too few edges calls for a coarser unit.
     """
     n_threads = thread_count(n_jobs)
     route = _Route(problem, method, n_threads, progress)
-    solution = route.solve(_unit_for(max(route.highest, -route.lowest)))
+    largest = max(min(route.highest, problem.caliper), -route.lowest)
+    if problem.degrees.is_partial:
+        route.maximality, largest = route.prove_size(), _HEADROOM * largest
+    solution = route.solve(_unit_for(largest))
     exclusions: tuple[Exclusion, ...] = ()
     while not problem.scale.is_integer:
         unit = solution.certificate.unit
@@ -48,19 +58,18 @@ def solve(
             size = float(np.abs(solution.costs).sum())
         if problem.most_edges * unit <= _TOLERANCE * size or size == 0 <= route.lowest:
             break
-        if (finer := _unit_for(max(4 * size, -route.lowest))) * _STEP <= unit:
-            refined = route.solve(finer)
-            if refined.certificate.unit >= unit:
-                break
+        finer = _unit_for(max(4 * size, -route.lowest))
+        refined = route.solve(finer) if finer * _STEP <= unit else solution
+        if refined.certificate.unit < unit:
             solution = replace(
                 refined, certificate=replace(refined.certificate, exclusions=exclusions)
             )
         elif -route.lowest > 4 * size and (exclusion := _exclude_lowest(route, size, unit)):
             exclusions += (exclusion,)
-            route = _Route(route.problem.without(exclusion.pairs), method, n_threads, progress)
+            route = route.for_variant(route.problem.without(exclusion.pairs), method)
         else:
             break
-    return solution
+    return replace(solution, certificate=replace(solution.certificate, maximality=route.maximality))
 
 
 def too_large_integers() -> ValueError:
@@ -86,7 +95,7 @@ def _exclude_lowest(route: "_Route", size: float, unit: float) -> Exclusion | No
     bonus = 4 * unit * (problem.most_edges + 2)
     if route.lowest - bonus == -math.inf:
         return None
-    trial = _Route(problem.favouring(pairs, bonus), "direct", route.n_threads, route.progress)
+    trial = route.for_variant(problem.favouring(pairs, bonus), "direct")
     solution = trial.solve(2 * unit)
     is_chosen = solution.costs < min(route.lowest / 1024, -4 * size)
     if is_chosen.any() or solution.certificate.unit > 2 * unit:
@@ -101,6 +110,8 @@ class _Route:
         self.problem, self.method = problem, method
         self.n_threads, self.progress = n_threads, progress
         self.scanner: Scanner | None = None
+        #: For a partial matching, a largest one.
+        self.maximality: Certificate | None = None
         if isinstance(problem.costs, EdgeCosts):
             require_memory(
                 _BYTES_PER_EDGE * len(problem.costs.values),
@@ -113,7 +124,7 @@ class _Route:
         self._check_neighbors(_count_free_pairs(problem))
         self.scanner = scanner_for(problem.costs, n_threads, progress)
         if method == "reduction":
-            pairs = np.column_stack(np.triu_indices(problem.n_nodes, 1))
+            pairs = problem.vertices.space.pairs()
             self.pairs, self.costs = self._free(*edge_list(pairs, problem.costs.of(pairs)))
 
     @property
@@ -124,31 +135,64 @@ class _Route:
     def highest(self) -> float:
         return float(self.costs.max(initial=0)) if self.scanner is None else self.scanner.highest
 
+    def for_variant(self, problem: Problem, method: str) -> "_Route":
+        """The route of a problem whose largest matching is as large."""
+        route = _Route(problem, method, self.n_threads, self.progress)
+        route.maximality = self.maximality
+        return route
+
+    def prove_size(self) -> Certificate:
+        """A largest matching, whatever it costs."""
+        solution = self._solve_at(_COUNTING_UNIT, 2 * _COUNTING_UNIT)
+        if max(self.highest, -self.lowest) >= _COUNTING_UNIT / 2:
+            raise ValueError("These costs are too large for a partial matching. Scale them down.")
+        return solution.certificate
+
     def solve(self, unit: float) -> Solution:
         """The optimum at this unit or, if that proves too fine, at a coarser one."""
-        if self.problem.scale.is_integer:
-            unit = min(unit, 1)
+        is_integer, largest = self.problem.scale.is_integer, self.maximality
+        unit = min(unit, 1) if is_integer else unit
         while True:
             try:
-                solution = self._solve_at(unit)
+                solution = self._solve_at(unit, unit * EXACT_LIMIT / 2)
             except OverflowError:
-                unit = max(unit * _STEP, _unit_for(-self.lowest))
-            except Stuck as stuck:
-                refuse(self.problem.labels, stuck.wanting, "cannot all be given enough edges")
-                raise
+                needed = -self.lowest
             else:
-                if (dearest := float(solution.costs.max(initial=0))) <= unit * EXACT_LIMIT:
+                needed = float(solution.costs.max(initial=0))
+                is_largest = largest is None or len(solution.edges) == len(largest.edges)
+                if is_largest and needed <= unit * EXACT_LIMIT:
                     return solution
-                unit = max(unit * _STEP, _unit_for(dearest))
-            if self.problem.scale.is_integer and unit > 1:
+            if is_integer and (unit == 1 or _unit_for(needed) > 1):
                 raise too_large_integers()
+            unit = min(max(unit * _STEP, _unit_for(needed)), 1 if is_integer else math.inf)
 
-    def _solve_at(self, unit: float) -> Solution:
-        degrees = self.problem.degrees
-        if self.scanner is None:
-            solution = solve_edges(degrees, self.pairs, self.costs, unit, progress=self.progress)
-        else:
-            solution = solve_all_pairs(self.problem, self.scanner, unit)
+    def _solve_at(self, unit: float, penalty: float) -> Solution:
+        vertices, degrees = self.problem.vertices, self.problem.degrees
+        if degrees.is_partial:
+            # Of two sides, the one with less room pays, since more of its nodes will be full.
+            room, offered = vertices.sum_by_side(degrees.upper)
+            degrees = replace(
+                degrees, penalties=np.where(room + vertices.is_second <= offered, penalty, 0.0)
+            )
+        try:
+            if self.scanner is None:
+                solution = solve_edges(
+                    degrees,
+                    self.pairs,
+                    self.costs,
+                    unit,
+                    has_sides=vertices.has_sides,
+                    progress=self.progress,
+                )
+            else:
+                problem = replace(self.problem, degrees=degrees)
+                solution = solve_all_pairs(problem, self.scanner, unit)
+        except Stuck as stuck:
+            refuse(vertices, stuck.wanting, "cannot all be given enough edges")
+            raise
+        if degrees.is_partial:
+            certificate = replace(solution.certificate, penalties=degrees.penalties)
+            return replace(solution, certificate=certificate)
         if self.method == "direct":
             return solution
         # The gadget's duals speak of the gadget, so the certificate is the direct method's.
@@ -163,18 +207,24 @@ class _Route:
         return pairs.compress(free, axis=0), costs[free]
 
     def _check_neighbors(self, n_neighbors: AnyIntegers) -> None:
-        degrees = self.problem.degrees
-        lack = np.maximum(degrees.lower - n_neighbors, 0)
-        if lack.sum() > degrees.may_fall_short.any():
-            refuse(self.problem.labels, lack > 0, "have fewer possible neighbours than they need")
+        vertices, degrees = self.problem.vertices, self.problem.degrees
+        # On the second side the search finds the fault, which may be that of some rows.
+        lack = np.maximum(degrees.lower - n_neighbors, 0) * ~vertices.is_second
+        if lack.sum() > degrees.n_short:
+            refuse(vertices, lack > 0, "have fewer possible neighbours than they need")
         if self.method == "reduction":
             require_room_for_gadget(degrees, n_neighbors)
 
 
 def _count_free_pairs(problem: Problem) -> Integers:
     """How many neighbours each node could have, when all pairs have a cost."""
-    is_open, surveyed = problem.degrees.upper > 0, problem.known.surveyed
-    counts = np.count_nonzero(is_open) - np.where(surveyed, np.count_nonzero(is_open & surveyed), 1)
+    is_open, coverage = problem.degrees.upper > 0, coverage_of(problem.known)
+    counts, vertices = np.zeros(problem.n_nodes, dtype=np.int64), problem.vertices
+    for level in 0, 1:
+        is_eligible = is_open & (coverage < 2 - level)
+        before = np.concatenate([[0], np.cumsum(is_eligible)])[vertices.partners]
+        others = before[:, 1] - before[:, 0] - (is_eligible & (not vertices.has_sides))
+        counts += others * (is_open & (coverage == level))
     decided = problem.decided
-    decided = decided[is_open[decided].all(axis=1) & ~surveyed[decided].all(axis=1)]
-    return np.where(is_open, counts - degrees_of(decided, problem.n_nodes), 0)
+    decided = decided[is_open[decided].all(axis=1) & ~problem.known.covers(decided)]
+    return counts - degrees_of(decided, problem.n_nodes)

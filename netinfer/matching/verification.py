@@ -3,13 +3,14 @@
 Why it is a proof: any other b-matching differs from this one by closed alternating trails. Along
 them the vertex duals cancel, and they cross each blossom's boundary an even number of times, at
 most once by its base. So the change in cost is at least the sum of the slacks on the trails.
+
+A partial matching has a second such proof, in which edges cost nothing and unused degrees do.
 """
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from netinfer.core.pair_space import name_pair
 from netinfer.core.pairs import are_among, degrees_of, pair_keys
 from netinfer.core.types import Booleans, Floats, Integers
 from netinfer.matching.certificate import Certificate
@@ -34,6 +35,11 @@ def verify(
     else:
         _require(problem.most_edges * certificate.unit <= error_bound, "the unit is too coarse")
 
+    if problem.degrees.is_partial:
+        proofs = [certificate, *(exclusion.proof for exclusion in certificate.exclusions)]
+        _check_size(
+            problem, certificate.maximality, [edges[~is_forced], *(each.edges for each in proofs)]
+        )
     for exclusion in certificate.exclusions:
         proof = exclusion.proof
         _check_optimal(problem.favouring(exclusion.pairs, exclusion.bonus), proof)
@@ -74,27 +80,55 @@ def _check_pairs(pairs: Integers, n_nodes: int) -> None:
     )
 
 
+def _check_size(problem: Problem, proof: Certificate | None, matchings: list[Integers]) -> None:
+    """Require that no matching has more edges than these."""
+    _require(proof is not None, "nothing proves that it is the largest")
+    assert proof is not None
+    vertices = problem.vertices
+    own, others = vertices.sum_by_side(1 * (_penalties(problem, proof) > 0))
+    has_pairs = np.diff(vertices.partners)[:, 0] > 0
+    _require((own + others > 0)[has_pairs].all(), "an unused degree costs nothing")
+    _check_optimal(problem, proof, counts_only=True)
+    _require(all(len(each) == len(proof.edges) for each in matchings), "it is not the largest")
+
+
+def _penalties(problem: Problem, certificate: Certificate) -> Integers:
+    """The costs of the spare edges, if they add the same to every rival of the greatest size."""
+    if certificate.penalties is None:
+        return np.zeros(problem.n_nodes, dtype=np.int64)
+    penalties, cells = _rounded(certificate.penalties, certificate.unit), problem.vertices.cells
+    _require(
+        problem.degrees.is_partial
+        and penalties.shape == cells.shape
+        and (penalties >= 0).all()
+        and not np.diff(penalties)[np.diff(cells) == 0].any(),
+        "the penalties favour some nodes",
+    )
+    return penalties
+
+
 def _check_feasible(problem: Problem, edges: Integers) -> None:
     _require(problem.is_free(edges).all(), "an edge is forbidden")
-    if isinstance(problem.costs, EdgeCosts):
-        _require(not np.isnan(problem.costs.of(edges)).any(), "an edge is not in the graph")
+    if isinstance(problem.costs, EdgeCosts) or problem.caliper < np.inf:
+        _require((problem.costs.of(edges) <= problem.caliper).all(), "an edge is not in the graph")
     bounds, degrees = problem.degrees, degrees_of(edges, problem.n_nodes)
     lack = np.maximum(bounds.lower - degrees, 0)
     _require(
         (degrees <= bounds.upper).all()
         and (lack <= bounds.may_fall_short).all()
-        and lack.sum() == bounds.may_fall_short.any(),
+        and lack.sum() == bounds.n_short,
         "a degree is wrong",
     )
 
 
-def _check_optimal(problem: Problem, certificate: Certificate) -> None:
+def _check_optimal(problem: Problem, certificate: Certificate, counts_only: bool = False) -> None:
     edges, n_nodes, unit = certificate.edges, problem.n_nodes, certificate.unit
     _check_pairs(edges, n_nodes)
     _check_feasible(problem, edges)
     duals = _Duals(certificate, n_nodes)
     matched_keys = np.sort(pair_keys(edges, n_nodes))
-    for pairs, costs in _pairs_to_check(problem, duals, certificate):
+    for pairs, costs in _pairs_to_check(problem, duals, certificate, counts_only):
+        costs, leeway = (0 * costs, 0) if counts_only else (costs, _leeway(problem, costs, unit))
         is_matched = positions_in(matched_keys, pair_keys(pairs, n_nodes)) >= 0
         # Capping a cost can only flatter a rival, unless it is one of ours.
         _require(
@@ -104,12 +138,14 @@ def _check_optimal(problem: Problem, certificate: Certificate) -> None:
         )
         slack = duals.slack(pairs, _rounded(costs, unit), is_matched)
         slack += 2 * duals.base_duals(pairs, is_matched)
-        for pair in pairs[slack < -_leeway(problem, costs, unit)][:1]:
-            _require(False, f"{name_pair(problem.labels, *pair)} has negative slack")
-    _check_spare_edges(problem, duals, degrees_of(edges, n_nodes))
+        for pair in pairs[slack < -leeway][:1]:
+            _require(False, f"{problem.vertices.name(pair)} has negative slack")
+    _check_spare_edges(problem, duals, degrees_of(edges, n_nodes), _penalties(problem, certificate))
 
 
-def _check_spare_edges(problem: Problem, duals: "_Duals", degrees: Integers) -> None:
+def _check_spare_edges(
+    problem: Problem, duals: "_Duals", degrees: Integers, penalties: Integers
+) -> None:
     """A node has one matched spare edge for each edge it could gain, and so on for losing one."""
     bounds, n_nodes = problem.degrees, problem.n_nodes
     if not bounds.are_exact:
@@ -119,14 +155,14 @@ def _check_spare_edges(problem: Problem, duals: "_Duals", degrees: Integers) -> 
         nodes = np.flatnonzero(counts > 0)
         pairs = np.column_stack([nodes, np.full(len(nodes), n_nodes)])
         is_matched = np.full(len(nodes), matched)
-        slack = duals.slack(pairs, np.zeros_like(nodes), is_matched)
+        slack = duals.slack(pairs, penalties[nodes], is_matched)
         # Of parallel edges, only one is the base.
         slack += 2 * duals.base_duals(pairs, is_matched) * (counts[nodes] == 1)
         _require((slack >= 0).all(), "a change of degree has negative slack")
 
 
 def _pairs_to_check(
-    problem: Problem, duals: "_Duals", certificate: Certificate
+    problem: Problem, duals: "_Duals", certificate: Certificate, counts_only: bool
 ) -> Iterator[tuple[Integers, Floats]]:
     """Every free pair and its cost, less the unmatched ones that plainly have slack."""
     costs, edges = problem.costs, certificate.edges
@@ -135,15 +171,20 @@ def _pairs_to_check(
         yield costs.pairs[free].astype(np.int64), costs.values[free]
         return
     yield edges, costs.of(edges)
-    nodes, totals = np.arange(problem.n_nodes), duals.totals[:-1]
-    for span in costs.blocks(problem.n_nodes):
-        block = costs.block(nodes[span])[:, span.start :]
-        charges = totals[span, None] + totals[span.start :]
-        is_suspect = _rounded(block, certificate.unit) < np.maximum(charges, 1 - 2 * EXACT_LIMIT)
-        lines, columns = np.nonzero(np.triu(is_suspect, 1))
-        pairs = np.column_stack([lines, columns]) + span.start
-        free = problem.is_free(pairs)
-        yield pairs[free], block[lines[free], columns[free]]
+    rows, totals = np.arange(problem.vertices.space.sides[0].stop), duals.totals[:-1]
+    for span, columns in costs.blocks(rows):
+        block = costs.block(rows[span], columns)
+        first = max(span.start, columns.start)
+        block, charges = block[:, first - columns.start :], totals[first : columns.stop]
+        charges = np.maximum(totals[span, None] + charges, 1 - 2 * EXACT_LIMIT)
+        is_suspect = (0 if counts_only else _rounded(block, certificate.unit)) < charges
+        if problem.caliper < np.inf:
+            is_suspect &= block - costs.rounding(block) <= problem.caliper
+        pairs, values = np.argwhere(is_suspect) + np.array([span.start, first]), block[is_suspect]
+        free = (pairs[:, 0] < pairs[:, 1]) & problem.is_free(pairs)
+        if (is_borderline := free & (values + costs.rounding(values) > problem.caliper)).any():
+            free[is_borderline] = costs.of(pairs[is_borderline]) <= problem.caliper
+        yield pairs[free], values[free]
 
 
 def _rounded(costs: Floats, unit: float) -> Integers:

@@ -16,19 +16,26 @@ _GRID_PER_SPACING = 8
 _ROUNDING = 2.0**-40
 
 
+def first_duals(edges: EdgeList, targets: Indices, unit: float) -> Integers:
+    """Duals that leave no reduced cost negative. A spare vertex of no fixed degree has none."""
+    duals = cheapest_duals(len(targets), edges, unit)
+    duals[-1] *= targets[-1] >= 0
+    return duals
+
+
 def warm_up(
     edges: EdgeList, targets: Indices, duals: Integers, unit: float, steps: Sequence[float]
 ) -> tuple[Integers, int]:
-    """Better duals, from one sweep for each step, and about how many nodes they still misfit."""
+    """Better duals, from one sweep for each step, and about how many degree violations remain."""
     ascent = Ascent(edges, targets, duals, unit)
     for step in steps:
-        n_moved, n_misfits = ascent.sweep(step)
+        n_moved, n_violations = ascent.sweep(step)
         if n_moved == 0:
             break
-    return _restore_ties(edges, ascent.duals(), unit), n_misfits
+    return _restore_ties(edges, targets, ascent.duals(), unit), n_violations
 
 
-def _restore_ties(edges: EdgeList, duals: Integers, unit: float) -> Integers:
+def _restore_ties(edges: EdgeList, targets: Indices, duals: Integers, unit: float) -> Integers:
     """Where costs take few values, round the duals to a grid that suits those values.
 
     The ascent leaves tied edges nearly tight, each by a different amount. One tree would then
@@ -42,6 +49,6 @@ def _restore_ties(edges: EdgeList, duals: Integers, unit: float) -> Integers:
     if not 0 < len(gaps) < len(sample) / 2:
         return duals
     grid = 2 * max(1, round(gaps.min() / _GRID_PER_SPACING / 2))
-    origin = cheapest_duals(len(duals), edges, unit)
+    origin = first_duals(edges, targets, unit)
     rounded: Integers = origin + (duals - origin + grid // 2) // grid * grid
     return rounded

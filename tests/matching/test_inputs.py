@@ -196,7 +196,7 @@ def test_a_matching_survives_pickling():
         (listed({(0, 1): 1, (2, 3): np.inf}), {}, r"pair \(2, 3\) is infinite"),
         (np.triu(K4), {}, r"symmetric, but the pair \(0, 1\) has both 3 and 0"),
         (np.ones((4, 2)), {}, "must be a square matrix"),
-        ([["a", "b"], ["b", "a"]], {}, "must be real numbers"),
+        ([("a", "b", "c")], {}, "must be real numbers"),
         (K4 * 1j, {}, "must be real numbers"),
         (K4, {"b": -1}, "at least 0, not -1"),
         (K4, {"b": 1.5}, "at least 0, not 1.5"),
@@ -205,7 +205,11 @@ def test_a_matching_survives_pickling():
         (K4, {"b": 10**30}, "fewer possible neighbours"),
         (K4, {"min_degree": 2}, "min_degree exceeds b"),
         (K4, {"method": "greedy"}, "method"),
-        (K4, {"known": KnownPairs([(0, 1), (0, 2)])}, "more forced edges than b allows: 0"),
+        (
+            K4,
+            {"known": KnownPairs([(0, 1), (0, 2)])},
+            "more forced edges than their degrees allow: 0",
+        ),
         (listed(TRIANGLES), {"known": KnownPairs([(0, 5)])}, "not an edge of the graph"),
     ],
 )

@@ -11,7 +11,6 @@ import pytest
 from tqdm import tqdm
 
 from netinfer import match_points, max_weight_b_matching
-from netinfer.core import progress
 from tests.matching.oracles import gaussian
 
 
@@ -41,7 +40,7 @@ def test_memory_grows_with_the_edges_and_not_the_pairs():
 @pytest.mark.parametrize("metric", ["sqeuclidean", "cityblock"])
 def test_progress_shows_the_time_left(monkeypatch, capsys, metric):
     monkeypatch.setattr(
-        progress, "tqdm", lambda **settings: tqdm(**settings | {"delay": 0, "mininterval": 0})
+        "tqdm.tqdm", lambda **settings: tqdm(**settings | {"delay": 0, "mininterval": 0})
     )
     match_points(gaussian(500, 3), 3, metric=metric)
     assert capsys.readouterr().err == ""

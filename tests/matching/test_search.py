@@ -8,11 +8,14 @@ import pytest
 from _netinfer.base.monitor import Monitor
 from _netinfer.matching.forest import Forest
 from _netinfer.matching.graph import Graph
+from netinfer.core.pair_space import PairSpace
 from netinfer.matching import Matching
+from netinfer.matching.candidates import CandidateGraph
 from netinfer.matching.costs import EdgeCosts
+from netinfer.matching.degrees import read_degrees
 from netinfer.matching.problem import Scale, pose
-from netinfer.matching.search import Search
 from netinfer.matching.solution import edge_list
+from netinfer.matching.vertices import Vertices
 from tests.matching.oracles import best_by_enumeration
 
 
@@ -74,10 +77,17 @@ def test_resuming_with_withheld_edges_reaches_a_proved_optimum(n_nodes, b, min_d
         points = rng.integers(rng.choice([4, 100]), size=(n_nodes, 2))
         costs = np.square(points[pairs[:, 0]] - points[pairs[:, 1]]).sum(axis=1) * 1.0
         graph = EdgeCosts(n_nodes, *edge_list(pairs, costs))
-        problem = pose(np.arange(n_nodes), graph, b, min_degree, None, Scale(is_integer=True))
+        nodes = PairSpace.of(n_nodes)
+        problem = pose(
+            Vertices.of(nodes),
+            graph,
+            read_degrees(nodes, b, min_degree),
+            None,
+            Scale(is_integer=True),
+        )
         withheld = rng.permutation(np.argsort(costs)[:20])[:6]
         listed = np.setdiff1d(np.arange(len(pairs)), withheld)
-        search = Search(problem.degrees, [edge_list(pairs[listed], costs[listed])], 1.0)
+        search = CandidateGraph(problem.degrees, [edge_list(pairs[listed], costs[listed])], 1.0)
         first = search.solve(progress=False)
         for batch in np.split(withheld, 3):
             assert search.can_resume(pairs[batch])

@@ -105,4 +105,4 @@ def test_verifying_runs_none_of_the_solver(matching):
         sys.setprofile(None)
     used = {file.rpartition("matching")[2][1:-3] for file in files if "netinfer" in file}
     assert "verification" in used
-    assert not used & {"search", "solver", "pricing", "scanners", "reduction"}
+    assert not used & {"candidates", "restricted", "solver", "pricing", "scanners", "reduction"}

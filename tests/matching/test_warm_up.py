@@ -8,7 +8,7 @@ from scipy import sparse
 
 from _netinfer.matching.ascent import Ascent
 from netinfer import max_weight_b_matching, min_weight_b_matching
-from netinfer.matching import attempt
+from netinfer.matching import restricted
 from netinfer.matching.solution import edge_list
 
 
@@ -27,14 +27,14 @@ def test_a_dual_moves_to_the_middle_of_its_best_values(costs, data):
     duals[0] = start
     edges = edge_list([(0, leaf + 1) for leaf in range(len(costs))], 2.0 * np.array(costs))
     ascent = Ascent(edges, degrees, duals.copy(), 1.0)
-    _, n_misfits = ascent.sweep(1)
+    _, n_violations = ascent.sweep(1)
 
     prices = [-np.inf, *sorted(4 * cost for cost in costs), np.inf]
     below, above = prices[degree], prices[degree + 1]
     ends = [end if np.isfinite(end) else np.clip(start, below, above) for end in (below, above)]
     duals[0] = np.mean(ends)
     assert ascent.duals().tolist() == duals.tolist()
-    assert n_misfits == (not below <= start <= above)
+    assert n_violations == (not below <= start <= above)
 
 
 @pytest.mark.parametrize("b", [1, 8])
@@ -59,13 +59,13 @@ def test_the_ascent_fits_nearly_every_degree_alike_on_every_path(b, on_every_pat
 @pytest.fixture
 def forests(monkeypatch):
     """Every compiled search that is started."""
-    started, start = [], attempt.Forest
+    started, start = [], restricted.Forest
 
     def start_and_note(*arguments):
         started.append(start(*arguments))
         return started[-1]
 
-    monkeypatch.setattr(attempt, "Forest", start_and_note)
+    monkeypatch.setattr(restricted, "Forest", start_and_note)
     return started
 
 

@@ -1,8 +1,9 @@
 """Exact b-matching of least cost. docs/matching-internals.md explains the method.
 
 graph       the listed edges, with integer costs
-duals       a warm start for the vertex duals
-focus       setting aside the edges that are far from tight
+duals       first duals and prices, read off the edges
+ascent      the sweeps of the warm start
+fixing      reduced-cost fixing: setting aside the edges that are far from tight
 events      the queue of moments at which an edge becomes tight
 scanning    finding those moments along a vertex's edges
 blossoms    the nested odd sets: shrinking and opening them

@@ -37,7 +37,7 @@ cdef extern from "matching/slices.h" nogil:
 
     ctypedef struct Tally:
         int32_t n_moved[N_LANES]
-        int32_t n_misfits[N_LANES]
+        int32_t n_violations[N_LANES]
 
     float moved(float shift, float step, float below, float above)
     int step_slices(int path, Lanes lanes, int* slice, int last, float step, Tally* tally)
@@ -100,7 +100,7 @@ cdef class Ascent:
                     self.step_far((done - 1) * N_LANES + lowest_bit(missed), step, &tally)
                     missed &= missed - 1
                 spend(self.monitor, 2 * N_LANES * (slices[done] - slices[first] + 2))
-        return sum(tally.n_moved), sum(tally.n_misfits)
+        return sum(tally.n_moved), sum(tally.n_violations)
 
     def duals(self):
         """The duals so far, which are even."""
@@ -198,7 +198,7 @@ cdef class Ascent:
             INFINITY if gap.above == INT64_MAX else gap.above,
         )
         tally.n_moved[lane] += shifts[slot] != shift
-        tally.n_misfits[lane] += gap.below > 0 or gap.above < 0
+        tally.n_violations[lane] += gap.below > 0 or gap.above < 0
 
 
 cdef inline void add_arc(Seat* seat, int32_t head, float cost) noexcept nogil:

@@ -1,5 +1,5 @@
 foreach module : [
-  'ascent', 'blossoms', 'duals', 'edges', 'focus', 'forest', 'graph', 'nesting', 'ports', 'scan',
+  'ascent', 'blossoms', 'duals', 'edges', 'fixing', 'forest', 'graph', 'nesting', 'ports', 'scan',
   'selection', 'tree',
 ]
   py.extension_module(module, module + '.pyx', cython_args: cython_args, dependencies: native,

@@ -17,7 +17,7 @@ from _netinfer.base.memory cimport allocate
 from _netinfer.base.monitor cimport Monitor
 from _netinfer.matching.graph cimport LARGEST_COST, neighbors_among, quantize
 from _netinfer.matching.nesting cimport shared_dual
-from _netinfer.matching.selection cimport CLOSED, Selection, offer
+from _netinfer.matching.selection cimport CLOSED, COVERED, Selection, offer
 from _netinfer.matching.tree cimport (
     LEAF_SIZE,
     Branch,
@@ -48,6 +48,8 @@ cdef extern from "matching/filter.h" nogil:
 
 cdef enum:
     PAIRS_PER_BATCH = 4 * LEAF_SIZE
+    # A row sees the potentials in one of these views, by its coverage.
+    N_VIEWS = 3
 
 cdef double FLOAT_ROUNDING = 2.0**-24
 # Multiply-adds between two looks at Ctrl-C, if nothing is pruned.
@@ -55,18 +57,21 @@ cdef double WORK_PER_BATCH = 2.0**30
 
 
 cdef struct Summary:
-    # As an ordinary row sees the branch, and as a surveyed row does.
-    int64_t highest_potential[2]
+    int64_t highest_potential[N_VIEWS]
     int64_t first_blossom, last_blossom
 
 
-# Rows of one leaf that descend together: all of them surveyed, or none.
+# Rows of one leaf that descend together. They have the same partners and the same coverage.
 cdef struct Party:
     int32_t leaf
-    bint surveyed
+    int view
+    int32_t first_partner, last_partner
+    # Among equally near branches, the search starts at this leaf.
+    int32_t home
     uint64_t lanes
     int32_t indices[LEAF_SIZE]  # into the selection
     float allowances[LEAF_SIZE]
+    float calipers[LEAF_SIZE]
     int64_t highest_limit
     int64_t first_blossom, last_blossom
     double* box
@@ -82,49 +87,59 @@ cdef class Scan:
     cdef list memory
     cdef PointTree tree
     cdef Selection selection
-    cdef int path
+    cdef int path, n_views
     cdef Summary* summaries
-    cdef float* potentials[2]
+    cdef float* potentials[N_VIEWS]
+    cdef float no_potentials[LEAF_SIZE]
     # From integer prices to the filter's scale, enlarged to cover its relative error.
     cdef double to_filter, enlargement
+    # On the filter's scale.
+    cdef float caliper
 
     def __init__(self, PointTree tree, Selection selection):
         self.memory = []
         self.tree, self.selection, self.path = tree, selection, current_path()
         self.summaries = <Summary*>allocate(self.memory, 2 * tree.n_leaves, sizeof(Summary))
-        for view in range(2):
+        self.n_views = 1 + selection.rules.coverage.base.max()
+        for view in range(self.n_views):
             self.potentials[view] = <float*>allocate(
                 self.memory, tree.n_leaves * LEAF_SIZE, sizeof(float)
             )
         # The sum of squares errs by a rounding per feature; `allowance` explains the 2**-9.
         self.enlargement = (1 + 2.0**-9) * (1 + 2 * FLOAT_ROUNDING) ** (tree.n_features + 4)
-        self.to_filter = tree.scale / selection.rules.per_unit / 2 * self.enlargement
-        if not tree.take_root:
-            self.to_filter *= tree.scale
+        cdef double scale = (tree.scale if tree.take_root else tree.scale**2) * self.enlargement
+        self.to_filter = scale / selection.rules.per_unit / 2
+        self.caliper = <float>(selection.rules.caliper * scale * (1 + 8 * FLOAT_ROUNDING))
         self.summarize(Branch(0, 0, tree.n_leaves))
 
     cdef int run(self, int n_threads, Monitor monitor) except -1:
         cdef const int32_t[::1] rows = self.selection.rows
-        cdef int32_t index, job, stop, n_jobs = 0, done = 0
-        cdef int32_t* starts = <int32_t*>allocate(
-            self.memory, self.tree.n_leaves + 1, sizeof(int32_t)
-        )
+        cdef int32_t index, row, view, job, stop, previous = 0, n_jobs = 0, done = 0
+        cdef int32_t* starts = <int32_t*>allocate(self.memory, rows.shape[0] + 1, sizeof(int32_t))
         for index in range(rows.shape[0]):
-            if index == 0 or rows[index] // LEAF_SIZE != rows[index - 1] // LEAF_SIZE:
+            row = rows[index]
+            if (
+                index == 0
+                or row // LEAF_SIZE != previous // LEAF_SIZE
+                or self.tree.cells[row] != self.tree.cells[previous]
+            ):
                 starts[n_jobs] = index
                 n_jobs += 1
+            previous = row
         starts[n_jobs] = rows.shape[0]
 
         cdef size_t box_size = 2 * self.tree.n_features
-        cdef double* boxes = <double*>allocate(self.memory, n_jobs * box_size, sizeof(double))
         cdef double job_work = <double>LEAF_SIZE * self.tree.n_points * (self.tree.n_features + 8)
-        cdef int32_t batch = max(4 * n_threads, <int32_t>(WORK_PER_BATCH / job_work))
+        cdef int32_t batch = min(n_jobs, max(4 * n_threads, <int32_t>(WORK_PER_BATCH / job_work)))
+        cdef double* boxes = <double*>allocate(self.memory, batch * box_size, sizeof(double))
         with nogil:
             while done < n_jobs:
                 stop = min(done + batch, n_jobs)
                 for job in prange(done, stop, num_threads=n_threads, schedule="dynamic"):
-                    self.scan_rows(starts[job], starts[job + 1], False, boxes + job * box_size)
-                    self.scan_rows(starts[job], starts[job + 1], True, boxes + job * box_size)
+                    for view in range(self.n_views):
+                        self.scan_rows(
+                            starts[job], starts[job + 1], view, boxes + (job - done) * box_size
+                        )
                 done = stop
                 monitor.done = starts[done]
                 monitor.poll()
@@ -141,7 +156,7 @@ cdef class Scan:
         self.summarize(upper_half(branch))
         summary[0] = self.summaries[lower_half(branch).number]
         other = &self.summaries[upper_half(branch).number]
-        for view in range(2):
+        for view in range(self.n_views):
             summary.highest_potential[view] = max(
                 summary.highest_potential[view], other.highest_potential[view]
             )
@@ -151,16 +166,17 @@ cdef class Scan:
     cdef void summarize_leaf(self, int32_t leaf, Summary* summary) noexcept nogil:
         cdef int32_t column, view, first = leaf * LEAF_SIZE
         cdef int64_t potential, blossom
-        cdef double survey_cost = self.selection.rules.survey_cost
-        summary.highest_potential[0] = summary.highest_potential[1] = CLOSED
+        cdef double cover_cost = self.selection.rules.cover_cost
+        for view in range(self.n_views):
+            summary.highest_potential[view] = CLOSED
         for column in range(first, min(first + LEAF_SIZE, self.tree.n_points)):
-            for view in range(2):
+            for view in range(self.n_views):
                 potential = self.selection.potentials[column]
-                if view == 1 and self.selection.rules.surveyed[column]:
-                    if survey_cost == INFINITY:
+                if view + self.selection.rules.coverage[column] >= COVERED:
+                    if cover_cost == INFINITY:
                         potential = CLOSED
                     else:  # Rounding the sum may lose a few units against rounding its terms.
-                        potential += 8 - quantize(survey_cost, self.selection.rules.per_unit)
+                        potential += 8 - quantize(cover_cost, self.selection.rules.per_unit)
                 self.potentials[view][column] = self.rounded_up(potential)
                 summary.highest_potential[view] = max(summary.highest_potential[view], potential)
             if self.selection.has_blossoms:
@@ -173,7 +189,11 @@ cdef class Scan:
         return <float>((price + 8 * FLOAT_ROUNDING * fabs(<double>price)) * self.to_filter)
 
     cdef inline float allowance(self, int32_t row, int64_t limit) noexcept nogil:
-        """The filter's version of a row's limit, which no pair under that limit exceeds.
+        """The filter's version of a row's limit, which no pair under that limit exceeds."""
+        return self.rounded_up(limit + 2) + self.padding(row)
+
+    cdef inline float padding(self, int32_t row) noexcept nogil:
+        """What covers the filter's error in a row's distances.
 
         Rounding the coordinates moves a distance r by at most e, so its square by 2re + e², which
         is at most r² / 1024 + 1025 e². The constants keep clear of underflow.
@@ -181,24 +201,23 @@ cdef class Scan:
         cdef double error = 4 * FLOAT_ROUNDING * self.tree.lengths[row] + 2.0**-60
         if not self.tree.take_root:
             error *= 1025 * error
-        return self.rounded_up(limit + 2) + <float>(error * self.enlargement)
+        return <float>(error * self.enlargement)
 
-    cdef void scan_rows(
-        self, int32_t first, int32_t last, bint surveyed, double* box
-    ) noexcept nogil:
-        """Scan for those of the rows first:last, all in one leaf, that are or are not surveyed."""
+    cdef void scan_rows(self, int32_t first, int32_t last, int view, double* box) noexcept nogil:
+        """Scan for those of the rows first:last, all in one leaf and cell, that have this view."""
         cdef Party party
         cdef int32_t index, row, lane
         cdef int64_t blossom = 0
-        party.lanes, party.surveyed, party.box = 0, surveyed, box
-        party.leaf = self.selection.rows[first] // LEAF_SIZE
+        party.lanes, party.view, party.box = 0, view, box
+        if not self.find_partners(&party, self.selection.rows[first]):
+            return
         party.last_blossom = 0
         for lane in range(LEAF_SIZE):
-            party.allowances[lane] = 0
+            party.allowances[lane] = party.calipers[lane] = 0
         clear_box(box, self.tree.n_features)
         for index in range(first, last):
             row = self.selection.rows[index]
-            if self.selection.rules.surveyed[row] != surveyed:
+            if self.selection.rules.coverage[row] != view:
                 continue
             if self.selection.has_blossoms:
                 blossom = self.selection.nesting.innermost[row]
@@ -209,10 +228,24 @@ cdef class Scan:
             party.lanes |= <uint64_t>1 << lane
             party.indices[lane] = index
             party.allowances[lane] = self.allowance(row, self.selection.limits[index])
+            party.calipers[lane] = self.caliper + self.padding(row)
             widen_box(box, point_at(self.tree, row), self.tree.n_features)
         if party.lanes != 0:
             self.update_highest_limit(&party)
             self.descend(&party, Branch(0, 0, self.tree.n_leaves), 0)
+
+    cdef bint find_partners(self, Party* party, int32_t row) noexcept nogil:
+        """Note where the party of `row` may look, and say whether it has any partner."""
+        cdef int32_t first = self.selection.rules.partners[row, 0]
+        cdef int32_t last = self.selection.rules.partners[row, 1]
+        if first == last:
+            return False
+        party.leaf, party.first_partner, party.last_partner = row // LEAF_SIZE, first, last
+        # As far through its partners as the row is through its own cell, which is their partners.
+        cdef int64_t own_first = self.selection.rules.partners[first, 0]
+        cdef int64_t own_size = self.selection.rules.partners[first, 1] - own_first
+        party.home = (first + (row - own_first) * (last - first) // own_size) // LEAF_SIZE
+        return True
 
     cdef inline void update_highest_limit(self, Party* party) noexcept nogil:
         cdef uint64_t lanes = party.lanes
@@ -225,9 +258,15 @@ cdef class Scan:
     cdef void descend(self, Party* party, Branch branch, double gap) noexcept nogil:
         """Search a branch whose box is at the squared distance `gap` from the party's."""
         cdef const Summary* summary = &self.summaries[branch.number]
-        cdef int64_t least_price = quantize(
-            sqrt(gap) if self.tree.take_root else gap, self.selection.rules.per_unit
-        ) - summary.highest_potential[party.surveyed]
+        cdef double least_cost = sqrt(gap) if self.tree.take_root else gap
+        if (
+            least_cost > self.selection.rules.caliper
+            or branch.first * LEAF_SIZE >= party.last_partner
+            or branch.last * LEAF_SIZE <= party.first_partner
+        ):
+            return
+        cdef int64_t least_price = quantize(least_cost, self.selection.rules.per_unit)
+        least_price -= summary.highest_potential[party.view]
         if self.selection.has_blossoms:
             least_price += 2 * shared_dual(
                 self.selection.nesting,
@@ -242,14 +281,14 @@ cdef class Scan:
         cdef Branch near = lower_half(branch), far = upper_half(branch)
         cdef double near_gap = squared_gap(party.box, box_of(self.tree, near), self.tree.n_features)
         cdef double far_gap = squared_gap(party.box, box_of(self.tree, far), self.tree.n_features)
-        if far_gap < near_gap or (far_gap == near_gap and party.leaf >= far.first):
+        if far_gap < near_gap or (far_gap == near_gap and party.home >= far.first):
             near, far, near_gap, far_gap = far, near, far_gap, near_gap
         self.descend(party, near, near_gap)
         self.descend(party, far, far_gap)
 
     cdef void scan_leaf(self, Party* party, int32_t leaf, const Summary* summary) noexcept nogil:
         cdef size_t width = self.tree.n_features
-        cdef int64_t highest_potential = summary.highest_potential[party.surveyed]
+        cdef int64_t highest_potential = summary.highest_potential[party.view]
         cdef float adjusted[LEAF_SIZE]
         cdef uint64_t passed[LEAF_SIZE]
         cdef LeafPair pair = LeafPair(
@@ -258,7 +297,7 @@ cdef class Scan:
             row_panel=self.tree.panels + party.leaf * width * LEAF_SIZE,
             allowances=&party.allowances[0],
             column_panel=self.tree.panels + leaf * width * LEAF_SIZE,
-            potentials=self.potentials[party.surveyed] + leaf * LEAF_SIZE,
+            potentials=self.potentials[party.view] + leaf * LEAF_SIZE,
             column_box=self.tree.panel_boxes + leaf * width * 2,
             highest_potential=self.rounded_up(highest_potential),
         )
@@ -270,8 +309,29 @@ cdef class Scan:
             pair.allowances = adjusted
 
         cdef uint64_t lanes = filter_leaves(self.path, &pair, party.lanes, passed)
+        if lanes and self.caliper < INFINITY:
+            lanes = self.within_caliper(party, pair, highest_potential, lanes, passed)
         if lanes:
             self.offer_passed(party, leaf, lanes, passed)
+
+    cdef uint64_t within_caliper(
+        self, Party* party, LeafPair pair, int64_t highest_potential, uint64_t lanes,
+        uint64_t* passed
+    ) noexcept nogil:
+        """Filter again by distance alone, since a row with few pairs in reach has no limit."""
+        cdef uint64_t near[LEAF_SIZE]
+        cdef int32_t lane
+        pair.allowances, pair.potentials = &party.calipers[0], &self.no_potentials[0]
+        pair.highest_potential = 0
+        cdef uint64_t left = filter_leaves(self.path, &pair, lanes, near)
+        lanes = 0
+        while left:
+            lane = lowest_bit(left)
+            left &= left - 1
+            passed[lane] &= near[lane]
+            if passed[lane] and self.selection.limits[party.indices[lane]] + highest_potential > 0:
+                lanes |= <uint64_t>1 << lane
+        return lanes
 
     cdef void adjust_allowances(
         self, const Party* party, const Summary* summary, float* allowances
@@ -291,7 +351,7 @@ cdef class Scan:
                     min(blossom, summary.first_blossom),
                     max(blossom, summary.last_blossom),
                 )
-            if limit + summary.highest_potential[party.surveyed] <= LARGEST_COST:
+            if limit + summary.highest_potential[party.view] <= LARGEST_COST:
                 allowances[lane] = self.allowance(row, limit)
 
     cdef void offer_passed(
@@ -301,7 +361,8 @@ cdef class Scan:
         cdef int32_t rows[PAIRS_PER_BATCH]
         cdef int32_t columns[PAIRS_PER_BATCH]
         cdef int32_t lane, row, count = 0, first = leaf * LEAF_SIZE
-        cdef int32_t n_missing = max(0, first + LEAF_SIZE - self.tree.n_points)
+        cdef uint64_t partners = ~<uint64_t>0 << max(0, party.first_partner - first)
+        partners &= ~<uint64_t>0 >> max(0, first + LEAF_SIZE - party.last_partner)
         cdef uint64_t bits, left = lanes
         cdef bint stale = False
         while left:
@@ -309,7 +370,7 @@ cdef class Scan:
             left &= left - 1
             row = party.leaf * LEAF_SIZE + lane
             stale |= self.selection.limits[party.indices[lane]] == party.highest_limit
-            bits = passed[lane] << n_missing >> n_missing
+            bits = passed[lane] & partners
             bits &= ~neighbors_among(self.selection.listed, row, first)
             bits &= ~neighbors_among(self.selection.rules.skipped, row, first)
             # Start from the row's own lane, or among duplicates all would choose the same columns.

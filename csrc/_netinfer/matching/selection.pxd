@@ -16,6 +16,8 @@ cdef extern from *:
 cdef enum:
     # After so many, a row stops looking past them, or a large group would take quadratic time.
     MOST_ECHOES = 1024
+    # A pair is covered if the coverage of its two ends adds up to this.
+    COVERED = 2
 
 
 cdef struct Offer:
@@ -26,8 +28,10 @@ cdef struct Offer:
 
 cdef class Rules:
     cdef Graph skipped
-    cdef const uint8_t[::1] surveyed
-    cdef double survey_cost
+    cdef const int32_t[:, ::1] partners
+    cdef const uint8_t[::1] coverage
+    cdef double cover_cost
+    cdef double caliper
     cdef double per_unit
 
 
@@ -54,15 +58,16 @@ cdef inline void offer(
 ) noexcept nogil:
     """Keep this pair if it is among the best for `row`, which is rows[index].
 
-    `is_new` promises that the pair is neither listed nor skipped.
+    `column` must be among the row's partners. `is_new` promises that the pair is neither listed nor
+    skipped.
     """
-    if selection.rules.surveyed[row] and selection.rules.surveyed[column]:
-        if selection.rules.survey_cost == INFINITY:
+    if selection.rules.coverage[row] + selection.rules.coverage[column] >= COVERED:
+        if selection.rules.cover_cost == INFINITY:
             return
-        cost += selection.rules.survey_cost
+        cost += selection.rules.cover_cost
     cdef int64_t first, last
     cdef int64_t price = quantize(cost, selection.rules.per_unit) - selection.potentials[column]
-    if price >= selection.limits[index] or row == column:
+    if price >= selection.limits[index] or row == column or cost > selection.rules.caliper:
         return
     if selection.has_blossoms:
         first, last = selection.nesting.innermost[row], selection.nesting.innermost[column]

@@ -9,7 +9,13 @@ HIGHEST_LIMIT: int
 
 class Rules:
     def __init__(
-        self, skipped: Graph, surveyed: NDArray[np.bool_], survey_cost: float, unit: float
+        self,
+        skipped: Graph,
+        partners: NDArray[np.int32],
+        coverage: NDArray[np.uint8],
+        cover_cost: float,
+        caliper: float,
+        unit: float,
     ) -> None: ...
 
 class Selection:
@@ -24,7 +30,12 @@ class Selection:
     ) -> None: ...
     def allow_for_blossoms(self, nesting: Nesting) -> None: ...
     def scan_block(
-        self, first: int, costs: NDArray[np.float64], lines: NDArray[np.int32], n_threads: int
+        self,
+        first: int,
+        costs: NDArray[np.float64],
+        lines: NDArray[np.int32],
+        first_column: int,
+        n_threads: int,
     ) -> None: ...
     def found(self) -> tuple[NDArray[np.int32], NDArray[np.float64]]: ...
 
@@ -33,6 +44,7 @@ def deal_partners(
     listed: Graph,
     rows: NDArray[np.int32],
     columns: NDArray[np.int32],
-    groups: NDArray[np.int32],
+    spans: NDArray[np.int64],
+    blossoms: NDArray[np.int32],
     quota: int,
 ) -> NDArray[np.int32]: ...

@@ -19,14 +19,18 @@ HIGHEST_LIMIT = NO_LIMIT
 cdef class Rules:
     """What holds for a whole problem.
 
-    The edges of `skipped` are never selected. A pair of two `surveyed` vertices costs
-    `survey_cost` more, which is at most zero, or else infinite to forbid the pair.
+    Vertex v pairs only with those from partners[v, 0] to before partners[v, 1]. The edges of
+    `skipped` are never selected, nor is a pair that costs more than `caliper`.
+
+    `coverage` is 1 for a surveyed vertex and 2 for a respondent. A pair that they cover costs
+    `cover_cost` more, which is at most zero, or else infinite to forbid the pair.
     """
 
-    def __init__(self, Graph skipped, surveyed, double survey_cost, double unit):
-        self.skipped = skipped
-        self.surveyed = surveyed.view(np.uint8)
-        self.survey_cost = survey_cost
+    def __init__(
+        self, Graph skipped, partners, coverage, double cover_cost, double caliper, double unit
+    ):
+        self.skipped, self.partners, self.caliper = skipped, partners, caliper
+        self.coverage, self.cover_cost = coverage, cover_cost
         self.per_unit = 1 / unit
 
 
@@ -54,12 +58,13 @@ cdef class Selection:
         self.nesting, self.has_blossoms = nesting, nesting.has_blossoms
 
     def scan_block(
-        self, int32_t first, const double[:, ::1] costs, const int32_t[::1] lines, int n_threads
+        self, int32_t first, const double[:, ::1] costs, const int32_t[::1] lines,
+        int32_t first_column, int n_threads
     ):
-        """Offer costs[lines[i]] to rows[first + i], for each i."""
+        """Offer costs[lines[i]], which starts at `first_column`, to rows[first + i], for each i."""
         cdef int32_t i
         for i in prange(lines.shape[0], nogil=True, num_threads=n_threads, schedule="static"):
-            scan_row(self, first + i, &costs[lines[i], 0], costs.shape[1])
+            scan_row(self, first + i, &costs[lines[i], 0], first_column, costs.shape[1])
 
     def found(self):
         """The selected pairs and their costs."""
@@ -81,38 +86,45 @@ cdef class Selection:
 
 
 cdef void scan_row(
-    Selection selection, int32_t index, const double* costs, int32_t n_columns
+    Selection selection, int32_t index, const double* costs, int32_t offset, int32_t n_columns
 ) noexcept nogil:
     cdef int32_t column, row = selection.rows[index]
+    cdef int32_t first = max(offset, selection.rules.partners[row, 0])
+    cdef int32_t last = min(offset + n_columns, selection.rules.partners[row, 1])
+    if first >= last:
+        return
     # Each row starts somewhere else, or among equal costs all would choose the same columns.
-    cdef int32_t first = (<int64_t>(<unsigned int>row * 2654435769u) * n_columns) >> 32
-    for column in range(first, n_columns):
-        offer(selection, index, row, column, costs[column], False)
-    for column in range(first):
-        offer(selection, index, row, column, costs[column], False)
+    cdef int32_t start = first + (<int64_t>(<unsigned int>row * 2654435769u) * (last - first) >> 32)
+    for column in range(start, last):
+        offer(selection, index, row, column, costs[column - offset], False)
+    for column in range(first, start):
+        offer(selection, index, row, column, costs[column - offset], False)
 
 
 def deal_partners(
     Rules rules, Graph listed, const int32_t[::1] rows, const int32_t[::1] columns,
-    const int32_t[::1] groups, int32_t quota
+    const int64_t[:, ::1] spans, const int32_t[::1] blossoms, int32_t quota
 ):
-    """Deal `columns` round to `rows`, whatever they cost: `quota` each, from other groups.
+    """Deal `columns` round to `rows`, whatever they cost: `quota` each, from other blossoms.
 
-    Listed and skipped pairs are passed over. The result is empty only if no pair qualifies.
+    Row i takes from columns[spans[i, 0]:spans[i, 1]]. Listed and skipped pairs are passed over.
+    The result is empty only if no pair qualifies.
     """
     cdef int32_t[:, ::1] pairs = np.empty((rows.shape[0] * <int64_t>quota, 2), dtype=np.int32)
     cdef Monitor monitor = Monitor()
-    cdef Py_ssize_t index, tried, count = 0, cursor = 0
+    cdef Py_ssize_t index, tried, first, last, count = 0, cursor = 0
     cdef int32_t row, column, dealt
     with nogil:
         for index in range(rows.shape[0]):
             row, dealt, tried = rows[index], 0, 0
-            while dealt < quota and tried < columns.shape[0]:
+            first, last = spans[index, 0], spans[index, 1]
+            while dealt < quota and tried < last - first:
+                cursor = cursor if first <= cursor < last else first
                 column = columns[cursor]
-                cursor = cursor + 1 if cursor + 1 < columns.shape[0] else 0
+                cursor += 1
                 tried += 1
                 if not (
-                    groups[row] == groups[column]
+                    blossoms[row] == blossoms[column]
                     or has_edge(listed, row, column)
                     or has_edge(rules.skipped, row, column)
                 ):

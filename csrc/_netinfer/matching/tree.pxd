@@ -1,5 +1,5 @@
 from libc.math cimport sqrt
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, int64_t
 
 cdef extern from "matching/filter.h":
     enum: LEAF_SIZE
@@ -24,6 +24,7 @@ cdef class PointTree:
     cdef bint take_root
     # The original row of each point. Everything else is in this order, LEAF_SIZE to a leaf.
     cdef readonly object order
+    cdef const int64_t[::1] cells
     cdef double* points
     cdef double* spreads
     # For each branch, its lower corner and then its upper corner.

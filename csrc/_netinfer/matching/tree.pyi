@@ -4,7 +4,11 @@ from numpy.typing import NDArray
 class PointTree:
     order: NDArray[np.int64]
     def __init__(
-        self, points: NDArray[np.float64], spreads: NDArray[np.float64] | None, take_root: bool
+        self,
+        points: NDArray[np.float64],
+        cells: NDArray[np.int64],
+        spreads: NDArray[np.float64] | None,
+        take_root: bool,
     ) -> None: ...
     @property
     def largest_cost(self) -> float: ...

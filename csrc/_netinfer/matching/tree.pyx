@@ -19,16 +19,19 @@ cdef struct Keyed:
 
 
 cdef class PointTree:
-    """Points whose cost is `squared distance + spreads[u] + spreads[v]`, or the root of that."""
+    """Points whose cost is `squared distance + spreads[u] + spreads[v]`, or the root of that.
 
-    def __init__(self, const double[:, ::1] points, spreads, bint take_root):
+    The points come sorted by their `cells`, and each cell keeps its positions.
+    """
+
+    def __init__(self, const double[:, ::1] points, cells, spreads, bint take_root):
         cdef list scratch = []
         cdef Monitor monitor = Monitor()
         cdef int32_t position
         self.memory = []
         self.n_points, self.n_features = points.shape[0], points.shape[1]
         self.n_leaves = (self.n_points + LEAF_SIZE - 1) // LEAF_SIZE
-        self.take_root = take_root
+        self.cells, self.take_root = cells, take_root
         cdef size_t width = self.n_features
         self.points = <double*>allocate(self.memory, self.n_points * width, sizeof(double))
         self.boxes = <double*>allocate(self.memory, 4 * self.n_leaves * width, sizeof(double))
@@ -90,7 +93,7 @@ cdef int build(
     cdef int32_t last = min(branch.last * LEAF_SIZE, tree.n_points)
     cdef size_t width = tree.n_features
     cdef double* box = box_of(tree, branch)
-    cdef int32_t position, feature
+    cdef int32_t position, feature, cut = upper_half(branch).first * LEAF_SIZE
     if branch.last - branch.first == 1:
         clear_box(box, width)
         for position in range(first, last):
@@ -102,10 +105,15 @@ cdef int build(
             widen_box(box, point_at(tree, position), width)
         return spend(monitor, 4 * LEAF_SIZE * width)
 
+    # Only the cell at the cut is rearranged.
+    while tree.cells[first] != tree.cells[cut]:
+        first += 1
+    while tree.cells[last - 1] != tree.cells[cut]:
+        last -= 1
     feature = widest_feature(points, width, entries + first, last - first, box)
     for position in range(first, last):
         entries[position].key = points[entries[position].row * width + feature]
-    partition(entries, first, last, upper_half(branch).first * LEAF_SIZE)
+    partition(entries, first, last, cut)
     spend(monitor, 32 * <int64_t>(last - first))
     build(tree, lower_half(branch), points, entries, monitor)
     build(tree, upper_half(branch), points, entries, monitor)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -11,46 +12,85 @@ from netinfer.cli import options
 from netinfer.cli.job import Job
 
 if TYPE_CHECKING:
-    from netinfer.core.types import Labels
+    from netinfer.core.edge_table import EdgeTable
+    from netinfer.core.pair_space import PairSpace
     from netinfer.matching import Matching
-    from netinfer.matching.weights import Weights
+
+# Each option, and those beside which it means nothing.
+_CONFLICTS = {
+    "weights": ("metric", "standardize", "caliper"),
+    "to": ("directed", "min_degree"),
+    "capacity": ("directed", "min_degree"),
+    "min_load": ("directed", "min_degree"),
+}
 
 
-def _count(text: str | None) -> int | None:
-    """A degree, when there is no table whose column it could name."""
-    if text is not None and not text.strip().isdecimal():
-        raise ValueError(f"The degree {text!r} is not a whole number, and there is no NODES.")
-    return None if text is None else int(text)
+@dataclass
+class _Side:
+    """A table of nodes, if there is one, and the options that may name its columns."""
+
+    table: Any
+    groups: Any
+    counts: list[Any]
+
+
+def _read_side(job: Job, groups: str | None, *counts: str | None) -> _Side:
+    if job.nodes is not None:
+        return _Side(*job.read_grouped_nodes(groups, *counts))
+    for text in counts:
+        if text is not None and not text.strip().isdecimal():
+            raise ValueError(f"The degree {text!r} is not a whole number, and there is no NODES.")
+    return _Side(None, None, [None if text is None else int(text) for text in counts])
+
+
+def _check_usage(job: Job) -> None:
+    context = click.get_current_context()
+    flags = {each.name: each.opts[-1] for each in context.command.params}
+    given = {
+        name
+        for name in flags
+        if context.get_parameter_source(str(name)) == ParameterSource.COMMANDLINE
+    }
+    if job.nodes is None and "weights" not in given:
+        raise click.UsageError("Give a table of NODES, or --weights EDGES.", context)
+    for name, others in _CONFLICTS.items():
+        for other in given.intersection(others) if name in given else ():
+            raise click.UsageError(f"{flags[other]} has no use with {flags[name]}.", context)
+    for name in given & {"to", "groups"} if job.nodes is None else ():
+        raise click.UsageError(f"{flags[name]} needs a table of NODES.", context)
+    for name in given & {"capacity", "min_load"} if given.isdisjoint({"to", "weights"}) else ():
+        raise click.UsageError(f"{flags[name]} needs a second side: pass --to.", context)
 
 
 def _read_weights(
-    job: Job, path: str, labels: Labels | None, sign: int, *, may_shift: bool
-) -> Weights:
+    job: Job, path: str, sides: list[_Side], *, has_loads: bool, directed: bool
+) -> tuple[EdgeTable, PairSpace]:
     import numpy as np
 
-    from netinfer.core.pair_space import PairSpace
-    from netinfer.matching.problem import EXACT_LIMIT
-    from netinfer.matching.weights import read_edges
+    from netinfer.matching.forms import nodes_for
 
-    table = job.read_edge_table(path, labels)
-    labels = table.nodes if labels is None else labels
-    join = table.join(PairSpace(labels), path)
-    job.say_about(path, join.describe())
-    if (given := table.required_weights) is None:
+    labels = [side.table.index.to_numpy() for side in sides if side.table is not None]
+    table = job.read_edge_table(path, np.concatenate(labels) if labels else None)
+    table, nodes = nodes_for(table, labels, has_sides=has_loads, directed=directed)
+    if sides[0].groups is not None:
+        nodes = nodes.within(np.concatenate([side.groups for side in sides[: len(labels)]]))
+    job.say_about(path, table.join(nodes, path).describe())
+    if table.required_weights is None:
         job.say_about(path, ["There are no weights, so every edge weighs 1."])
-    weights: Any = np.ones(len(join.lines)) if given is None else given[join.lines]
-    if ((weights == np.rint(weights)) & (np.abs(weights) < EXACT_LIMIT)).all():
-        weights = weights.astype(np.int64)
-    return read_edges(labels, join.pairs, weights, sign, may_shift=may_shift)
+    return table, nodes
 
 
-def _summary(matching: Matching, aim: str) -> list[str]:
-    total = (
-        f"{matching.weight:,}" if isinstance(matching.weight, int) else f"{matching.weight:,.12g}"
-    )
+def _summary(matching: Matching, aim: str, partial: bool) -> list[str]:
+    from netinfer.core.errors import list_some
+
+    weight, short, n_first = matching.weight, matching.short_nodes, matching.space.n_first
+    total = f"{weight:,}" if isinstance(weight, int) else f"{weight:,.12g}"
     lines = [f"{len(matching.edges):,} edges among {len(matching.nodes):,} nodes. {aim}: {total}."]
-    if matching.short_node is not None:
-        lines.append(f"The degrees have an odd sum, so {matching.short_node!r} is one edge short.")
+    if short:
+        verb = "is" if len(short) == 1 else "are each"
+        lines.append(f"The degrees have an odd sum, so {list_some(short)} {verb} one edge short.")
+    if partial and len(alone := matching.nodes[:n_first][matching.degrees[:n_first] == 0]):
+        lines.append(f"No matching has more edges. Left without any: {list_some(alone)}.")
     return lines
 
 
@@ -59,13 +99,22 @@ def _summary(matching: Matching, aim: str) -> list[str]:
 @click.option(
     "-b",
     metavar="B|COLUMN",
-    required=True,
-    help="Edges per node: one number, or a column of NODES.",
+    help="Edges per node: one number, or a column of NODES.  [default: 1 across two sides]",
 )
 @click.option(
-    "--min-degree",
-    metavar="N|COLUMN",
-    help="Let each node have from this many edges up to B.",
+    "--min-degree", metavar="N|COLUMN", help="Let each node have from this many edges up to B."
+)
+@click.option(
+    "--to",
+    type=options.INPUT_FILE,
+    metavar="OTHER_NODES",
+    help="Give each of NODES its B partners among these, which have the same columns.",
+)
+@click.option(
+    "--capacity", metavar="N|COLUMN", help="Most edges for each of OTHER_NODES.  [default: 1]"
+)
+@click.option(
+    "--min-load", metavar="N|COLUMN", help="Fewest edges for each of OTHER_NODES.  [default: 0]"
 )
 @click.option(
     "--metric",
@@ -73,9 +122,21 @@ def _summary(matching: Matching, aim: str) -> list[str]:
     type=options.keyword,
     default="sqeuclidean",
     show_default=True,
-    help="Distance between rows: euclidean, cosine, cityblock or another of SciPy's. seuclidean "
-    "gives every column the same scale.",
+    help="Distance between rows: euclidean, cosine, cityblock or another of SciPy's.",
 )
+@click.option(
+    "--standardize/--no-standardize",
+    default=None,
+    help="Give numbers the same scale, or use them as given. Required if one column dominates.",
+)
+@click.option(
+    "--caliper", type=float, metavar="D", help="Forbid pairs farther apart, under --metric."
+)
+@click.option(
+    "--partial", is_flag=True, help="If not all can have B edges, take the most possible."
+)
+@options.groups
+@options.directed
 @click.option(
     "--weights",
     type=options.INPUT_FILE,
@@ -91,64 +152,80 @@ def _summary(matching: Matching, aim: str) -> list[str]:
 @options.pass_job
 def match(
     job: Job,
-    b: str,
+    b: str | None,
     min_degree: str | None,
+    to: str | None,
+    capacity: str | None,
+    min_load: str | None,
     metric: str,
+    standardize: bool | None,
+    caliper: float | None,
+    partial: bool,
+    groups: str | None,
+    directed: bool,
     weights: str | None,
     minimize: bool,
     verify: bool,
 ) -> None:
     """Find the best network in which every node has B edges.
 
-    The rows of NODES are points, used as given, and the network has the least total distance over
-    all pairs. With --weights it has the most weight among the listed edges; NODES is then optional,
-    and supplies only labels and degrees.
+    The rows of NODES are points, and the network has the least total distance over all pairs, or
+    with --to over all pairs across the two tables. With --weights it has the most weight among the
+    listed edges; tables are then optional, and supply only labels, degrees and groups.
     """
-    context = click.get_current_context()
-    if job.nodes is None and weights is None:
-        raise click.UsageError("Give a table of NODES, or --weights EDGES.", context)
-    if weights is not None and context.get_parameter_source("metric") != ParameterSource.DEFAULT:
-        raise click.UsageError("--metric is for points, and has no use with --weights.", context)
+    _check_usage(job)
 
-    from netinfer.core.pair_space import PairSpace
+    from netinfer.matching.degrees import read_degrees, read_loads
+    from netinfer.matching.features import read_features
     from netinfer.matching.graphs import match_weights
     from netinfer.matching.metrics import check_metric
-    from netinfer.matching.points import match_table, read_points
+    from netinfer.matching.points import match_table
+    from netinfer.matching.vertices import Vertices
+    from netinfer.matching.weights import Reading
 
     distance = check_metric(metric)
-    if job.nodes is None:
-        table, counts = None, [_count(b), _count(min_degree)]
-    else:
-        table, counts = job.read_nodes_and_counts(b, min_degree)
-    degrees: dict[str, Any] = {"b": counts[0], "min_degree": counts[1]}
-    labels = None if table is None else table.index.to_numpy()
-    if weights is not None:
-        sign = 1 if minimize else -1
-        graph = _read_weights(job, weights, labels, sign, may_shift=min_degree is None)
-        labels = graph[0]
-    assert labels is not None
-    known = job.read_known(PairSpace(labels))
-    reference = job.read_reference(PairSpace(labels), known)
-
-    if weights is not None:
-        matching = match_weights(
-            graph, **degrees, known=known, method="direct", progress=job.progress
-        )
-        aim = "Least total weight" if minimize else "Most total weight"
-    else:
-        assert table is not None
-        points = read_points(table, job.column_types)
+    other_job = replace(job, nodes=to, column_types=dict(job.column_types))
+    first = _read_side(job, groups, b or "1", min_degree)
+    second = _read_side(other_job, groups, capacity or "1", min_load or "0")
+    sides = [first] if to is None else [first, second]
+    tables = [side.table for side in sides]
+    if weights is None:
+        grouping = first.groups if to is None or groups is None else (first.groups, second.groups)
+        points = read_features(tables, grouping, directed=directed, column_types=job.column_types)
         job.say_columns(points.columns)
+        vertices = points.vertices
+    else:
+        has_loads = capacity is not None or min_load is not None
+        edges, nodes = _read_weights(job, weights, sides, has_loads=has_loads, directed=directed)
+        vertices = Vertices.of(nodes)
+    nodes = vertices.nodes
+    if nodes.n_first is not None and min_degree is None:
+        degrees = read_loads(nodes, first.counts[0], second.counts[0], second.counts[1], partial)
+    elif b is None:
+        raise click.UsageError("Missing option '-b'.", click.get_current_context())
+    else:
+        degrees = read_degrees(nodes, first.counts[0], first.counts[1], partial)
+    known = job.read_known(nodes)
+    reference = job.read_reference(nodes, known)
+
+    if weights is None:
+        aim = f"Least total {distance} distance"
         matching = match_table(
             points,
-            **degrees,
+            degrees,
             metric=distance,
+            standardize=standardize,
+            caliper=caliper,
             known=known,
             n_jobs=job.n_jobs,
             progress=job.progress,
         )
-        aim = f"Least total {distance} distance"
-    job.say(*_summary(matching, aim))
+    else:
+        aim = "Least total weight" if minimize else "Most total weight"
+        reading = Reading(1 if minimize else -1, min_degree is None, nodes.n_first is not None)
+        matching = match_weights(edges, vertices, degrees, reading, known, progress=job.progress)
+    job.say(*_summary(matching, aim, partial))
     if verify and matching.verify():
         job.say("The proof of optimality holds for every pair.")
-    job.emit(matching, attributes=table, reference=reference)
+    attributes = first.table if nodes.n_first is None else None if to is None else tables
+    job.emit(matching, attributes=attributes, reference=reference)

@@ -11,7 +11,7 @@ def reach_of(
     edges: _Edges, degrees: NDArray[np.int32], duals: NDArray[np.int64], unit: float, rank: int
 ) -> tuple[NDArray[np.float32], NDArray[np.int32]]: ...
 
-class Focus:
+class ReducedCostFixing:
     def __init__(
         self, edges: _Edges, duals: NDArray[np.int64], unit: float, reach: NDArray[np.float32]
     ) -> None: ...

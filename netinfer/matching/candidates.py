@@ -1,22 +1,21 @@
-"""The optimum over a list of edges, which can grow."""
+"""The optimum over a list of candidate edges, which can grow."""
 
 import numpy as np
 
-from _netinfer.matching.duals import cheapest_duals
 from _netinfer.matching.edges import count_ends, edges_around, put_in_order
 from _netinfer.matching.graph import Graph
 from netinfer.core.types import AnyIntegers, Booleans, Floats, Indices
-from netinfer.matching.attempt import Attempt, OutOfFocus
 from netinfer.matching.degrees import Degrees
-from netinfer.matching.opening import first_optimum
+from netinfer.matching.restricted import RestrictedSolve, TooManyUnfixed
 from netinfer.matching.solution import NO_EDGES, EdgeList, Solution, edge_list, joined
-from netinfer.matching.warm_up import warm_up
+from netinfer.matching.warm_start import first_optimum
+from netinfer.matching.warm_up import first_duals, warm_up
 
 # This share of the nodes touches half of the edges, so the whole graph is worth building to keep.
 _SHARE_FOR_WHOLE_GRAPH = 0.3
 
 
-class Search:
+class CandidateGraph:
     """The listed edges, and vertex duals that carry over from one solve to the next."""
 
     #: In order, and with the spare vertex's.
@@ -24,11 +23,13 @@ class Search:
     targets: Indices
     #: The edges that `resume` has taken, which `edges` does not list.
     late: EdgeList
-    _attempt: Attempt | None
+    _restricted: RestrictedSolve | None
     _graph: Graph | None
 
-    def __init__(self, degrees: Degrees, edges: list[EdgeList], unit: float) -> None:
-        self.degrees, self.unit = degrees, unit
+    def __init__(
+        self, degrees: Degrees, edges: list[EdgeList], unit: float, has_sides: bool = False
+    ) -> None:
+        self.degrees, self.unit, self.has_sides = degrees, unit, has_sides
         self.spare = len(degrees.upper)
         self.duals = np.zeros(self.spare + 1, dtype=np.int64)
         self._list(edges)
@@ -56,35 +57,35 @@ class Search:
 
     def solve_first(self, progress: bool) -> Solution:
         """As `solve`, for duals that are still rough."""
-        self._attempt, solution = first_optimum(
+        self._restricted, solution = first_optimum(
             self.edges, self.targets, self.duals, self.unit, progress
         )
         return self._keep_duals(solution)
 
     def solve(self, progress: bool) -> Solution:
         """The optimum over the listed edges. Raises Stuck, or OverflowError at too fine a unit."""
-        self._attempt = Attempt(self.graph(), self.targets, self.duals, self.unit)
-        return self._keep_duals(self._attempt.solve(progress))
+        self._restricted = RestrictedSolve(self.graph(), self.targets, self.duals, self.unit)
+        return self._keep_duals(self._restricted.solve(progress))
 
     def can_resume(self, pairs: Indices) -> bool:
         """Whether the last search has room for these edges, and every spare edge at their ends."""
-        has_room = self._attempt is not None and len(pairs) <= self._attempt.room
+        has_room = self._restricted is not None and len(pairs) <= self._restricted.room
         return has_room and bool((self.targets[pairs] == self.degrees.upper[pairs]).all())
 
     def resume(self, edges: EdgeList) -> tuple[Solution, Booleans]:
         """The optimum with a few more edges, and the nodes whose pairs may have lost slack."""
-        assert self._attempt is not None
+        assert self._restricted is not None
         try:
-            solution, moved = self._attempt.resume(edges)
-        except OutOfFocus:
+            solution, moved = self._restricted.resume(edges)
+        except TooManyUnfixed:
             self.add(edges)
             return self.solve(progress=False), np.ones(self.spare, dtype=bool)
         self.late = joined(self.late, edges)
         return self._keep_duals(solution), moved
 
     def _list(self, edges: list[EdgeList]) -> None:
-        self._attempt, self._graph, self.late = None, None, NO_EDGES
-        self.targets, spare_edges = _with_spare(self.degrees, edges)
+        self._restricted, self._graph, self.late = None, None, NO_EDGES
+        self.targets, spare_edges = _with_spare(self.degrees, edges, self.has_sides)
         self.edges = put_in_order(self.spare + 1, [*edges, spare_edges])
 
     def _keep_duals(self, solution: Solution) -> Solution:
@@ -93,33 +94,45 @@ class Search:
 
 
 def solve_edges(
-    degrees: Degrees, pairs: AnyIntegers, costs: Floats, unit: float, *, progress: bool = False
+    degrees: Degrees,
+    pairs: AnyIntegers,
+    costs: Floats,
+    unit: float,
+    *,
+    has_sides: bool = False,
+    progress: bool = False,
 ) -> Solution:
     """The optimum when these are all the edges there are, each once with its lower node first."""
     edges = edge_list(pairs, costs)
-    targets, spare_edges = _with_spare(degrees, [edges])
+    targets, spare_edges = _with_spare(degrees, [edges], has_sides)
     if len(spare_edges[0]):
         edges = put_in_order(len(targets), [edges, spare_edges])
-    duals = cheapest_duals(len(targets), edges, unit)
+    duals = first_duals(edges, targets, unit)
     return first_optimum(edges, targets, duals, unit, progress)[1]
 
 
-def _with_spare(degrees: Degrees, edges: list[EdgeList]) -> tuple[Indices, EdgeList]:
+def _with_spare(
+    degrees: Degrees, edges: list[EdgeList], has_sides: bool
+) -> tuple[Indices, EdgeList]:
     """The degrees and the edges that one more vertex brings.
 
-    Edges to this spare vertex cost nothing, and fill the degree that a node may leave unused.
+    Edges to this spare vertex fill the degree that a node may leave unused, at its penalty.
     """
     spare = len(degrees.upper)
     targets = np.empty(spare + 1, dtype=np.int32)
     if degrees.are_exact:
         owners = np.flatnonzero(degrees.may_fall_short)
-        targets[:-1], targets[-1] = degrees.upper, len(owners) > 0
+        targets[:-1], targets[-1] = degrees.upper, degrees.n_short
     else:
         # Two spare edges that are always matched constrain the duals as any number would.
         listed = sum(count_ends(spare, pairs) for pairs, _ in edges)
         upper = np.clip(listed + 2, degrees.lower, degrees.upper)
-        owners = np.repeat(np.arange(spare), upper - degrees.lower)
+        # One that is never matched keeps the dual of an idle node from rising to its nearest pair's
+        # price, which would make pricing look at it.
+        is_capped = has_sides & (degrees.lower == 0) & (upper > 0)
+        owners = np.repeat(np.arange(spare), upper - degrees.lower + is_capped)
         targets[:-1], targets[-1] = upper, -1
     pairs = np.full((len(owners), 2), spare, dtype=np.int32)
     pairs[:, 0] = owners
-    return targets, (pairs, np.zeros(len(owners)))
+    costs = np.zeros(len(owners)) if degrees.penalties is None else degrees.penalties[owners]
+    return targets, (pairs, costs)

@@ -1,4 +1,4 @@
-"""Setting aside the edges that are far from tight.
+"""Reduced-cost fixing: setting aside the edges that are far from tight.
 
 From good duals the search changes few edges, all nearly tight, but its time goes in reading the
 others. So those of clearly negative reduced cost are taken as matched, and those of clearly
@@ -26,9 +26,9 @@ cdef enum:
 
 
 def reach_of(edges, degrees, duals, double unit, int rank):
-    """By vertex, the size of the reduced cost of this rank above zero, and below; and its misfit.
+    """By vertex, the size of the reduced cost of this rank above zero, and below.
 
-    The misfit is by how many negative edges the vertex misses its degree.
+    Also each vertex's degree violation: by how many negative edges it misses its degree.
     """
     cdef const int32_t[:, ::1] pairs = edges[0]
     cdef const double[::1] costs = edges[1], rough_duals = duals.astype(np.float64)
@@ -50,7 +50,7 @@ def reach_of(edges, degrees, duals, double unit, int rank):
 
 
 @cython.final
-cdef class Focus:
+cdef class ReducedCostFixing:
     """Sets aside the edges whose reduced costs are beyond the `reach` of both ends."""
 
     cdef const int32_t[:, ::1] pairs

@@ -8,22 +8,22 @@ import pytest
 from scipy import sparse
 
 from netinfer import match_points, min_weight_b_matching
-from netinfer.matching import attempt, opening
+from netinfer.matching import restricted, warm_start
 
 
 @pytest.fixture
 def events(monkeypatch):
-    """Narrows the focus as far as it goes, and counts what that leads to."""
-    counts, add = Counter(), attempt.Attempt._add
+    """Fixes as many edges as can be, and counts what that leads to."""
+    counts, add = Counter(), restricted.RestrictedSolve._add
 
     def counting_add(self, edges, *, as_matched):
         counts["matched" if as_matched else "unmatched"] += 0 < len(edges[0]) <= self.room
         counts["out of room"] += len(edges[0]) > self.room
         add(self, edges, as_matched=as_matched)
 
-    narrowest = [each._replace(n_kept=1, least_reach=0) for each in opening._ROUNDS]
-    monkeypatch.setattr(opening, "_ROUNDS", narrowest)
-    monkeypatch.setattr(attempt.Attempt, "_add", counting_add)
+    narrowest = [each._replace(n_kept=1, least_reach=0) for each in warm_start._ROUNDS]
+    monkeypatch.setattr(warm_start, "_ROUNDS", narrowest)
+    monkeypatch.setattr(restricted.RestrictedSolve, "_add", counting_add)
     return counts
 
 

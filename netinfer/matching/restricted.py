@@ -1,4 +1,4 @@
-"""One run of the compiled search, which can take a few more edges when it has finished."""
+"""The restricted solve: one search over some of the edges, which can then take a few more."""
 
 import math
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from _netinfer.base.monitor import Monitor
-from _netinfer.matching.focus import Focus
+from _netinfer.matching.fixing import ReducedCostFixing
 from _netinfer.matching.forest import Forest
 from _netinfer.matching.graph import Graph
 from _netinfer.matching.nesting import Nesting
@@ -20,14 +20,14 @@ _OUTER = 1
 _NODES_PER_ADDED_EDGE = 12
 
 
-class OutOfFocus(Exception):
+class TooManyUnfixed(Exception):
     """Too many of the edges that were set aside are needed."""
 
 
-class Attempt:
+class RestrictedSolve:
     """A search of `graph`, whose last vertex is the spare one.
 
-    With a `focus`, the graph has only the edges that were not set aside, and `targets` leave out
+    With `fixing`, the graph has only the edges that were not set aside, and `targets` leave out
     the fixed ones. A solution is optimal over those set aside too.
     """
 
@@ -37,9 +37,9 @@ class Attempt:
         targets: Indices,
         duals: Integers,
         unit: float,
-        focus: Focus | None = None,
+        fixing: ReducedCostFixing | None = None,
     ) -> None:
-        self.graph, self.unit, self.focus = graph, unit, focus
+        self.graph, self.unit, self.fixing = graph, unit, fixing
         self.spare = len(targets) - 1
         #: How many more edges can be added.
         self.room = self.spare // _NODES_PER_ADDED_EDGE + 4
@@ -47,12 +47,12 @@ class Attempt:
         self._added = NO_EDGES
 
     def solve(self, progress: bool) -> Solution:
-        """The optimum. Raises Stuck, OutOfFocus, or OverflowError at too fine a unit."""
+        """The optimum. Raises Stuck, TooManyUnfixed, or OverflowError at too fine a unit."""
         with progress_bar(progress, 100, "Searching", "%") as report:
             is_solved = self._forest.solve(Monitor(_by_trees_left(report)))
         if not is_solved:
-            labels, groups = self._forest.obstacle()
-            raise Stuck(labels[:-1] == _OUTER, labels[:-1] >= 0, groups)
+            labels, blossoms = self._forest.obstacle()
+            raise Stuck(labels[:-1] == _OUTER, labels[:-1] >= 0, blossoms)
         return self._settle(np.zeros(self.spare + 1, dtype=bool))
 
     def resume(self, edges: EdgeList) -> tuple[Solution, Booleans]:
@@ -65,10 +65,10 @@ class Attempt:
         """Take back the edges set aside that have negative slack, until none has."""
         while True:
             chosen, duals, innermost, blossoms = self._forest.solution()
-            if self.focus is None:
+            if self.fixing is None:
                 break
             nesting = Nesting(duals, innermost, blossoms[:, 0], blossoms[:, 1])
-            matched, unmatched = self.focus.recall(duals, nesting)
+            matched, unmatched = self.fixing.recall(duals, nesting)
             if len(matched[0]) + len(unmatched[0]) == 0:
                 break
             self._add(matched, as_matched=True)
@@ -78,7 +78,7 @@ class Attempt:
 
     def _add(self, edges: EdgeList, *, as_matched: bool) -> None:
         if len(edges[0]) > self.room:
-            raise OutOfFocus
+            raise TooManyUnfixed
         if len(edges[0]):
             added = Graph(self.spare + 1, [edges], self.unit)
             self._forest.add(added, as_matched)
@@ -94,7 +94,7 @@ class Attempt:
         pairs, costs = joined(
             (self.graph.pairs.take(listed, axis=0), self.graph.costs.take(listed)),
             (self._added[0][added], self._added[1][added]),
-            NO_EDGES if self.focus is None else self.focus.fixed(),
+            NO_EDGES if self.fixing is None else self.fixing.fixed(),
         )
         # A base that ends at a port stands for the edge to the node beyond it.
         far_ends: Integers = np.append(np.arange(self.spare + 1), self._added[0][:, ::-1])
