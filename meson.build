@@ -12,8 +12,8 @@ subdir('csrc/_netinfer')
 # install_subdir excludes by exact path, so every package names its own cache folder.
 caches = ['__pycache__']
 foreach package : [
-  'cli', 'cli/commands', 'core', 'datasets', 'decoding', 'decoding/families', 'evaluation', 'io',
-  'learning', 'learning/completion', 'learning/metric', 'matching', 'nethsic', 'plotting', 'tables',
+  'cli', 'cli/commands', 'completion', 'core', 'datasets', 'decoding', 'decoding/families', 'evaluation', 'io',
+  'matching', 'metric', 'nethsic', 'plotting', 'tables',
 ]
   caches += package / '__pycache__'
 endforeach

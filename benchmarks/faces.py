@@ -22,7 +22,7 @@ from sklearn.preprocessing import scale
 
 import netinfer
 from benchmarks.metric_tasks import TASKS, TEST, TRAINING, VALIDATION, Task, held_out_images
-from netinfer.learning.metric.prediction import euclidean_predictor
+from netinfer.metric.prediction import euclidean_predictor
 from netinfer.plotting import save_figure
 
 PREDICTORS = {"top_k": "top-k", "knn": "kNN", "b_matching": "b-matching"}

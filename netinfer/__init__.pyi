@@ -1,15 +1,14 @@
 from . import datasets as datasets
+from .completion import NetworkCompleter as NetworkCompleter
 from .core.errors import InfeasibleError as InfeasibleError
 from .core.known import KnownPairs as KnownPairs
 from .core.network import Network as Network
+from .decoding.distribution import DegreeDistribution as DegreeDistribution
 from .evaluation.comparison import compare_kernels as compare_kernels
 from .evaluation.scores import evaluate as evaluate
 from .evaluation.splits import NodeSplit as NodeSplit
 from .io.network_reader import read_network as read_network
 from .io.table_reader import read_table as read_table
-from .learning.completion import DegreeDistribution as DegreeDistribution
-from .learning.completion import NetworkCompleter as NetworkCompleter
-from .learning.metric import StructuredMetricLearner as StructuredMetricLearner
 from .matching import Matching as Matching
 from .matching import assign as assign
 from .matching import b_matching_graph as b_matching_graph
@@ -17,6 +16,7 @@ from .matching import match_between as match_between
 from .matching import match_points as match_points
 from .matching import max_weight_b_matching as max_weight_b_matching
 from .matching import min_weight_b_matching as min_weight_b_matching
+from .metric import StructuredMetricLearner as StructuredMetricLearner
 from .nethsic.baselines import relevance_network as relevance_network
 from .nethsic.criterion import hsic as hsic
 from .nethsic.dependence import dependence_test as dependence_test

@@ -11,6 +11,7 @@ from netinfer.core.edge_table import Join
 from netinfer.core.errors import quote
 from netinfer.core.forms import from_pairs, join_network
 from netinfer.core.labels import label_pairs
+from netinfer.core.network import Network
 from netinfer.core.pair_space import PairSpace
 from netinfer.core.pairs import NO_PAIRS, degrees_of
 from netinfer.core.resources import require_memory
@@ -136,6 +137,11 @@ class KnownRows:
         status[self.space.are_among(pairs, self.non_edges)] = 0
         status[self.space.are_among(pairs, self.edges)] = 1
         return status
+
+    def unknown_part(self, network: Network) -> Network:
+        """The edges of a network on these nodes that were not known, in their order."""
+        is_new = np.isnan(self.status(network.edges))
+        return Network(network.edges[is_new], network.scores[is_new], network.space)
 
     def covering(
         self, surveyed: Booleans | bool = False, respondents: Booleans | bool = False

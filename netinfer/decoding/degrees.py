@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from netinfer.core.errors import InfeasibleError
 from netinfer.core.threads import in_threads
 from netinfer.core.types import Floats, Integers
 from netinfer.decoding.batches import PairGrid, in_pieces
@@ -13,29 +14,51 @@ from netinfer.matching import match_blocks, match_points, match_points_with_loss
 _COLUMNS_AT_ONCE = 4096
 
 
-def with_degrees(decoder: Decoder, degrees: Integers) -> Integers:
-    """The new edges of highest total score with which each node has its degree in all."""
+def with_degrees(decoder: Decoder, degrees: Integers, *, partial: bool = False) -> Integers:
+    """The new edges of highest total score with which each node has its degree in all.
+
+    With a direction, `degrees` has a column for the edges out and one for those in.
+    """
     scores, known, n_jobs = decoder.scores, decoder.known, decoder.n_threads
     if scores.points is None:
-        return within_degrees(decoder, None, degrees, np.negative)
+        return within_degrees(decoder, None, degrees, np.negative, partial=partial)
     if scores.loss is not None:
         return match_points_with_loss(scores.points, degrees, *scores.loss, n_jobs=n_jobs).edges
     edges = match_points(
-        scores.points, degrees, known=known, n_jobs=n_jobs, progress=decoder.progress
+        scores.points,
+        degrees,
+        known=known,
+        partial=partial,
+        n_jobs=n_jobs,
+        progress=decoder.progress,
     ).edges
     return edges[np.isnan(known.status(edges))]
 
 
+def near_degrees(decoder: Decoder, degrees: Integers) -> Integers:
+    """As `with_degrees` or, where no network has them, the best of those that fall least short."""
+    try:
+        return with_degrees(decoder, degrees)
+    except InfeasibleError:
+        return with_degrees(decoder, degrees, partial=True)
+
+
 def within_degrees(
-    decoder: Decoder, fewest: Integers | None, most: Integers, cost: Callable[[Floats], Floats]
+    decoder: Decoder,
+    fewest: Integers | None,
+    most: Integers,
+    cost: Callable[[Floats], Floats],
+    *,
+    partial: bool = False,
 ) -> Integers:
     """The new edges of least total `cost(score)` that keep each degree in its range."""
     edges = match_blocks(
         lambda rows: cost(whole_rows(decoder, rows)),
-        decoder.known.space.labels,
+        decoder.known.space,
         most,
         min_degree=fewest,
         known=decoder.known,
+        partial=partial,
         n_jobs=decoder.n_threads,
         progress=decoder.progress,
     ).edges

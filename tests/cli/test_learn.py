@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.learning.metric.oracles import cliques
+from tests.metric.oracles import cliques
 
 X, TRUTH, Y = cliques()
 LABELS = np.array([f"{row:03}" for row in range(60)])

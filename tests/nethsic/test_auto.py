@@ -102,7 +102,7 @@ def test_a_kernel_of_the_users_gives_the_likeness():
     gram = np.tanh(PROFILES[:, :3] @ PROFILES[:, :3].T)  # It is not positive semidefinite.
     distances = (np.diag(gram)[:, None] + np.diag(gram) - 2 * gram)[FIRST, SECOND]
     scores = scores_of(gram, attribute_kernel="precomputed")
-    assert stats.spearmanr(scores, distances).statistic == pytest.approx(-1)
+    assert np.diff(distances[np.argsort(-scores)]).min() > -1e-9
 
 
 @pytest.mark.parametrize("X", [PEOPLE, PROFILES])

@@ -76,9 +76,10 @@ def complete(
     _at_most_one(degrees=degrees, degrees_like=degrees_like, power_law=power_law, keep=keep)
     _at_most_one(predicted_only=predicted_only or None, keep=keep)
 
+    from netinfer.completion import NetworkCompleter
     from netinfer.core.network import Network
     from netinfer.core.pair_space import PairSpace
-    from netinfer.learning.completion import DegreeDistribution, NetworkCompleter
+    from netinfer.decoding.distribution import DegreeDistribution
 
     table, [wanted] = job.read_nodes_and_counts(degrees)
     labels = table.index.to_numpy()

@@ -1,0 +1,140 @@
+"""Which decoder turns the log-odds into edges, and with how many."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit
+
+from netinfer.completion.fitting import Fit
+from netinfer.completion.training import Sample
+from netinfer.completion.validation import Trial
+from netinfer.core.errors import list_some
+from netinfer.core.pairs import are_among, degrees_of
+from netinfer.core.types import Floats, Integers
+from netinfer.decoding.batches import PairGrid
+from netinfer.decoding.decoder import Decoder
+from netinfer.decoding.degrees import near_degrees, with_degrees, within_degrees
+from netinfer.decoding.distribution import DegreeDistribution, Degrees, hand_out, under_prior
+from netinfer.decoding.top_pairs import Leaders, top_pairs
+from netinfer.matching import max_weight_b_matching
+
+_LEADERS = 2**19
+
+
+def decode(decoder: Decoder, degrees: Degrees, fit: Fit) -> tuple[Integers, str, str]:
+    """The new edges, the name of the way they were chosen, and any remark on it."""
+    fewest, most = decoder.known.degree_range()
+    if isinstance(degrees, DegreeDistribution):
+        if degrees.as_prior:
+            return under_prior(decoder, degrees), "degree_prior", ""
+        target = hand_out(degrees, fewest + Outlook.of(decoder).expected)
+        edges = near_degrees(decoder, target.clip(fewest, most))
+        return edges, "degree_target", _missed(decoder, edges, target - fewest)
+    if degrees is not None:
+        edges = with_degrees(decoder, degrees)
+        return edges, "degrees", _missed(decoder, edges, degrees - fewest)
+
+    outlook = Outlook.of(decoder)
+    if not outlook.n_edges:
+        return outlook.top_pairs(), "top_pairs", ""
+    is_mostly_new = outlook.expected[fit.model.evidence.is_new].sum() >= outlook.n_edges / 2
+    by_rank, by_degrees = compare_decoders(fit.new_trials if is_mostly_new else fit.seen_trials)
+    remark = (
+        f"Held-out F1: {by_rank:.3f} for the top pairs, {by_degrees:.3f} for predicted degrees."
+    )
+    if by_degrees > by_rank:
+        return outlook.within_predicted_degrees(), "predicted_degrees", remark
+    return outlook.top_pairs(), "top_pairs", remark
+
+
+@dataclass(frozen=True, eq=False)
+class Outlook:
+    """The unknown pairs in brief: each node's expected edges among them, and the likeliest."""
+
+    decoder: Decoder
+    expected: Floats
+    leaders: Leaders
+
+    @classmethod
+    def of(cls, decoder: Decoder) -> "Outlook":
+        """One pass over the log-odds."""
+        leaders, expected = Leaders(decoder, _LEADERS), np.zeros(decoder.known.n_nodes)
+
+        def read(
+            grid: PairGrid, logits: Floats
+        ) -> tuple[PairGrid, Floats, Floats, Integers, Floats]:
+            keys, best = leaders.pick(grid, logits)
+            chance = expit(logits, out=logits)
+            return grid, chance.sum(axis=1), chance.sum(axis=0), keys, best
+
+        for grid, by_row, by_column, keys, best in decoder.scan(read):
+            expected[grid.rows] += by_row
+            expected[grid.columns] += by_column
+            leaders.add(keys, best)
+        return cls(decoder, expected, leaders)
+
+    @property
+    def n_edges(self) -> int:
+        return round(float(self.expected.sum()) / 2)
+
+    def top_pairs(self) -> Integers:
+        """The likeliest pairs, as many as are expected to be edges."""
+        if self.n_edges > _LEADERS:
+            return top_pairs(self.decoder, self.n_edges)
+        degrees = self.decoder.known.degree_range()[0]
+        return self.leaders.take(self.n_edges, degrees, np.full_like(degrees, self.n_edges))
+
+    def within_predicted_degrees(self) -> Integers:
+        """The most expected hits, if no node gains more edges than it is expected to."""
+        fewest = self.decoder.known.degree_range()[0]
+        most = fewest + _whole_numbers(self.expected)
+        return within_degrees(self.decoder, fewest, most, lambda logits: -expit(logits))
+
+
+def _missed(decoder: Decoder, edges: Integers, wanted: Integers) -> str:
+    missed = decoder.known.space.labels[degrees_of(edges, len(wanted)) != wanted]
+    if not len(missed):
+        return ""
+    return (
+        "No network that keeps the known pairs has just those degrees. These nodes miss theirs: "
+        f"{list_some(missed)}."
+    )
+
+
+def compare_decoders(trials: list[Trial]) -> tuple[float, float]:
+    """The held-out F1 scores of the top pairs, and of matching within predicted degrees.
+
+    The trials are pooled, each pair once. A node that none of them hid has only a few of its pairs
+    there, too few to predict a degree from, so it has no limit.
+    """
+    n_nodes = len(trials[0].hidden)
+    hidden, samples, chances = np.zeros(n_nodes, dtype=bool), [], []
+    for trial in trials:
+        is_first = ~trial.sample.touches(hidden)
+        samples.append(trial.sample[is_first])
+        chances.append(expit(trial.logits[is_first]))
+        hidden |= trial.hidden
+    sample, chance = Sample.join(samples), np.concatenate(chances)
+
+    expected = sample.totals(chance, n_nodes)
+    order = np.argsort(-chance, kind="stable")
+    top = order[np.cumsum(sample.counts[order]) <= round(expected.sum() / 2)]
+    weights = sparse.csr_array((chance, tuple(sample.pairs.T)), shape=(n_nodes, n_nodes))
+    most = np.where(hidden, _whole_numbers(expected * hidden), degrees_of(sample.pairs, n_nodes))
+    matching = max_weight_b_matching(weights, most, min_degree=0)
+    matched = are_among(sample.pairs, matching.edges, n_nodes)
+    by_rank, by_degrees = (
+        2 * chosen.linked.sum() / max(chosen.counts.sum() + sample.linked.sum(), 1)
+        for chosen in (sample[top], sample[matched])
+    )
+    return by_rank, by_degrees
+
+
+def _whole_numbers(expected: Floats) -> Integers:
+    """Round so as to keep the sum: the largest remainders go up."""
+    whole = np.floor(expected).astype(np.int64)
+    n_short = 2 * round(expected.sum() / 2) - whole.sum()
+    up = np.argsort(whole - expected, kind="stable")[: max(n_short, 0)]
+    whole[up] += expected[up] > whole[up]
+    return whole

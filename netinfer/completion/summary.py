@@ -1,0 +1,75 @@
+"""A fit, in words."""
+
+import numpy as np
+
+from netinfer.completion.edge_lists import count_unlucky_nodes
+from netinfer.completion.fitting import Fit
+from netinfer.completion.training import TrainingPairs, find_seen_nodes
+from netinfer.core.known import KnownRows
+from netinfer.core.network import Network
+
+_MOST_ATTRIBUTES = 6
+_FEW_EDGES = 30
+_FEW_NODES = 40
+_DECODINGS = {
+    "top_pairs": "the top pairs",
+    "predicted_degrees": "by b-matching within the predicted degrees",
+    "degrees": "by b-matching to the given degrees",
+    "degree_target": "by b-matching to the quantiles of the degree distribution",
+    "degree_prior": "by b-matching under the prior on degrees",
+}
+
+
+def describe_training(known: KnownRows, training: TrainingPairs, missing: float) -> list[str]:
+    n_seen = int(find_seen_nodes(training.known).sum())
+    lines = [
+        f"Known: {len(known.edges):,} edges and {known.n_non_edges:,} non-edges. Seen nodes: "
+        f"{n_seen:,}. New nodes, judged by their attributes alone: {known.n_nodes - n_seen:,}."
+    ]
+    if training.is_edge_list:
+        reason = "Too few non-edges were" if known.n_non_edges else "No non-edges were"
+        unnamed = "new, not isolated" if training.covers_named_only else "seen, not new"
+        lines.append(
+            f"{reason} stated, so it was assumed that {100 * missing:.3g}% of the edges among the "
+            f"seen nodes are missing, at random, and that a node with no known edge is {unnamed}."
+        )
+        if training.covers_named_only and (n_few := round(count_unlucky_nodes(training, missing))):
+            lines.append(
+                f"About {n_few:,} of the new nodes would lack a known edge by mere chance, so new "
+                "nodes are expected to have fewer edges than others."
+            )
+    elif n_unused := len(known.edges) - len(training.known.edges):
+        lines.append(f"Edges that leave the survey, kept but not learned from: {n_unused:,}.")
+    elif len(known.non_edges):
+        lines.append("It was assumed that edges are as common in unknown pairs as in known ones.")
+    if len(training.known.edges) < _FEW_EDGES:
+        lines.append("With so few known edges, the probabilities and the figures below are rough.")
+    return lines
+
+
+def describe_validation(fit: Fit) -> list[str]:
+    lines = [
+        f"Held-out average precision for {nodes}: {row['average_precision']:.3g} (distance alone "
+        f"{row['distance_only']:.3g}, base rate {row['base_rate']:.3g})."
+        for nodes, row in fit.validation.dropna().iterrows()
+    ]
+    if not fit.attributes_predict:
+        lines.append(
+            "The attributes predict nothing: for held-out nodes they did no better than chance "
+            "might. Any lead over the base rate is owed to luck or to the known edges, such as a "
+            "hub's, so the partners of new nodes are guesses."
+        )
+        if np.count_nonzero(~fit.model.evidence.is_new) < _FEW_NODES:
+            lines.append("With so few seen nodes, a real effect can go unnoticed.")
+    elif len(fit.importances):
+        lines.append("Attributes that mattered:")
+        for attribute, effect, share in fit.importances[:_MOST_ATTRIBUTES].to_numpy():
+            lines.append(f"  {attribute}: {effect} ({share:.0%})")
+    return lines
+
+
+def describe_decoding(predicted: Network, decoding: str) -> str:
+    return (
+        f"Predicted {len(predicted.edges):,} edges, {_DECODINGS[decoding]}. About "
+        f"{np.sum(predicted.scores):,.0f} of them should be right."
+    )

@@ -1,1 +1,0 @@
-"""Learning from a partly known network."""

@@ -1,0 +1,146 @@
+"""The attributes of one network, as the two linear operators that learning needs.
+
+With f the difference of a pair's attributes, `distances` gives |f|² and `scatter` sums w·ffᵀ. So
+`mapped(P).distances` is linear in Q = PᵀP, and `scatter` is its adjoint: the gradient in Q.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+from scipy import sparse
+
+from netinfer.core.resources import row_blocks
+from netinfer.core.types import Booleans, Floats, Integers
+from netinfer.metric.cone import map_rows, sum_outer
+from netinfer.metric.interruptible import product
+
+
+@dataclass(frozen=True, eq=False)
+class NodeGeometry:
+    """Centred attributes of nodes.
+
+    A blank cell is a random draw from its column, and distances are expectations: node i has the
+    covariance Σ blank_weights[i, k] · ssᵀ over the rows s of `blank_axes`.
+    """
+
+    points: Floats
+    blank_axes: Floats
+    blank_weights: sparse.csr_array
+
+    @property
+    def n_nodes(self) -> int:
+        return len(self.points)
+
+    @property
+    def n_features(self) -> int:
+        return int(self.points.shape[1])
+
+    def mapped(self, factor: Floats) -> "NodeGeometry":
+        """The geometry after a linear map."""
+        return NodeGeometry(
+            map_rows(self.points, factor), map_rows(self.blank_axes, factor), self.blank_weights
+        )
+
+    def features(self, kept: Booleans) -> "NodeGeometry":
+        """The geometry of some features."""
+        points, blank_axes = (rows.compress(kept, -1) for rows in (self.points, self.blank_axes))
+        return NodeGeometry(points, blank_axes, self.blank_weights)
+
+    def subset(self, rows: Integers) -> "NodeGeometry":
+        """The geometry of some nodes, numbered in the order given."""
+        return NodeGeometry(self.points[rows], self.blank_axes, self.blank_weights[rows])
+
+    def distances(self, pairs: Integers) -> Floats:
+        """The squared distance of each pair."""
+        first, second = pairs.T
+        if len(pairs) * self.n_features > 4 * self.n_nodes**2 and 8 * len(pairs) > self.n_nodes**2:
+            return np.asarray(self.distance_rows(slice(None))[first, second])
+        result: Floats = self._blank_terms[first] + self._blank_terms[second]
+        for block in row_blocks(len(pairs), self.n_features):
+            result[block] += _squared_norms(self.points[first[block]] - self.points[second[block]])
+        return result
+
+    def differences_of(self, pairs: Integers, features: slice) -> Floats:
+        """Each pair's difference in some features."""
+        return self.points[pairs[:, 0], features] - self.points[pairs[:, 1], features]
+
+    def distance_rows(self, rows: slice | Integers) -> Floats:
+        """The squared distances from some nodes to all."""
+        result: Floats = product(-2 * self.points[rows], self.points.T)
+        result += self._own_terms
+        result += self._own_terms[rows, None]
+        return np.maximum(result, 0, out=result)
+
+    def scatter(self, pairs: Integers, weights: Floats, diagonal: bool) -> Floats:
+        """The weighted sum of the outer products of the pairs' differences."""
+        used = np.flatnonzero(weights)
+        (first, second), weights = pairs[used].T, weights[used]
+        shape = (self.n_nodes, self.n_nodes)
+        links = sparse.coo_array(
+            (np.tile(weights, 2), (np.r_[first, second], np.r_[second, first])), shape
+        )
+        degrees = np.bincount(links.row, links.data, self.n_nodes)
+        laplacian_product = degrees[:, None] * self.points - links @ self.points
+        total = sum_outer(self.points, laplacian_product, diagonal)
+        if len(self.blank_axes):
+            blank_totals = degrees @ self.blank_weights
+            total += sum_outer(self.blank_axes, blank_totals[:, None] * self.blank_axes, diagonal)
+        return total
+
+    @cached_property
+    def _blank_terms(self) -> Floats:
+        if not len(self.blank_axes):
+            return np.zeros(self.n_nodes)
+        return np.asarray(self.blank_weights @ _squared_norms(self.blank_axes))
+
+    @cached_property
+    def _own_terms(self) -> Floats:
+        return _squared_norms(self.points) + self._blank_terms
+
+
+@dataclass(frozen=True, eq=False)
+class PairGeometry:
+    """Attributes of pairs: `differences[i, j]` takes the place of xᵢ − xⱼ."""
+
+    differences: Floats
+
+    @property
+    def n_nodes(self) -> int:
+        return len(self.differences)
+
+    @property
+    def n_features(self) -> int:
+        return int(self.differences.shape[2])
+
+    def mapped(self, factor: Floats) -> "PairGeometry":
+        return PairGeometry(map_rows(self.differences, factor))
+
+    def features(self, kept: Booleans) -> "PairGeometry":
+        return PairGeometry(self.differences.compress(kept, -1))
+
+    def subset(self, rows: Integers) -> "PairGeometry":
+        return PairGeometry(self.differences[np.ix_(rows, rows)])
+
+    def distances(self, pairs: Integers) -> Floats:
+        return _squared_norms(self.differences[pairs[:, 0], pairs[:, 1]])
+
+    def differences_of(self, pairs: Integers, features: slice) -> Floats:
+        return self.differences[pairs[:, 0], pairs[:, 1], features]
+
+    def distance_rows(self, rows: slice | Integers) -> Floats:
+        return _squared_norms(self.differences[rows])
+
+    def scatter(self, pairs: Integers, weights: Floats, diagonal: bool) -> Floats:
+        used = np.flatnonzero(weights)
+        differences = self.differences[pairs[used, 0], pairs[used, 1]]
+        return sum_outer(differences, weights[used, None] * differences, diagonal)
+
+
+Geometry: TypeAlias = NodeGeometry | PairGeometry
+
+
+def _squared_norms(vectors: Floats) -> Floats:
+    norms: Floats = np.einsum("...i,...i->...", vectors, vectors)
+    return norms

@@ -1,0 +1,230 @@
+"""From the user's tables to geometries."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.utils import assert_all_finite, check_array
+
+from netinfer.core.degrees import DegreeLike, degrees_per_node
+from netinfer.core.errors import InfeasibleError, option
+from netinfer.core.known import KnownRows, resolve_known
+from netinfer.core.labels import in_label_order, labels_of
+from netinfer.core.network import Network
+from netinfer.core.pair_space import PairSpace, name_pair
+from netinfer.core.resources import require_memory
+from netinfer.core.types import Booleans, Floats, Integers, Table
+from netinfer.core.validation import check_choice, check_count
+from netinfer.decoding.families import FAMILIES
+from netinfer.decoding.family import Family
+from netinfer.metric.geometry import Geometry, NodeGeometry, PairGeometry
+from netinfer.tables import Attributes, Column, ColumnTypes, TableEncoder
+from netinfer.tables.survey import as_table
+
+
+@dataclass(frozen=True, eq=False)
+class Nodes:
+    """One network's attributes, in the units of its table and the order of its labels.
+
+    `space` lists the nodes as the table does, and `order` has the row of each in `geometry`.
+    """
+
+    space: PairSpace
+    order: Integers
+    geometry: Geometry
+
+    def known(self, y: object, name: str = "y") -> KnownRows:
+        return resolve_known(y, self.space, name).take(self.order).listed()
+
+    def degrees(self, b: DegreeLike) -> Integers:
+        n_nodes = self.space.n_nodes
+        if np.isscalar(b):
+            check_count("b", b, minimum=1)
+        degrees = degrees_per_node("b", b, self.space.labels)
+        highest: Any = b if np.isscalar(b) else degrees.max()
+        if highest >= n_nodes:
+            raise InfeasibleError(
+                f"{option('b', highest)} needs more than {highest} nodes, but there are {n_nodes}."
+            )
+        return degrees[self.order]
+
+    def network(self, edges: Integers, scores: Floats) -> Network:
+        return Network(self.order[edges], scores, self.space)
+
+
+def resolve_family(structure: str, directed: bool) -> Family:
+    return FAMILIES[check_choice("structure", structure, FAMILIES)](directed)
+
+
+def as_lists(X: Any, y: Any, validation: Any) -> tuple[list[Any], list[Any], list[Any]]:
+    """One table, one `y` and one `validation` per network."""
+    if not holds_networks(y):
+        if holds_tables(X):
+            raise ValueError(f"X lists {len(X)} tables, so y must be a list of {len(X)}.")
+        return [X], [y], [validation]
+    validation = [None] * len(y) if validation is None else validation
+    for name, given in {"X": X, "validation": validation}.items():
+        if not isinstance(given, list | tuple) or len(given) != len(y):
+            raise ValueError(f"y lists {len(y)} networks, so {name} must be a list of {len(y)}.")
+    return list(X), list(y), list(validation)
+
+
+def holds_networks(y: Any) -> bool:
+    """Whether `y` is a list of networks, and not of one network's rows or pairs."""
+    return isinstance(y, list | tuple) and any(map(_is_network, y))
+
+
+def _is_network(item: Any) -> bool:
+    if isinstance(item, list):
+        return any(isinstance(part, list | tuple | np.ndarray) for part in item)
+    return not (np.isscalar(item) or isinstance(item, tuple | None) or getattr(item, "ndim", 2) < 2)
+
+
+def holds_tables(X: Any) -> bool:
+    return isinstance(X, list | tuple) and bool(X) and getattr(X[0], "ndim", 0) == 2
+
+
+def holds_pair_attributes(X: Any) -> bool:
+    return isinstance(X, np.ndarray) and X.ndim == 3
+
+
+class Reader:
+    """Reads any table in the way that suits those it is made from."""
+
+    def __init__(
+        self, tables: Sequence[Table], column_types: ColumnTypes, directed: bool = False
+    ) -> None:
+        self._directed = directed
+        self.columns: Sequence[Column] = ()
+        self._encoder: TableEncoder | None = None
+        if holds_pair_attributes(tables[0]):
+            self.feature_names = np.array([f"x{at}" for at in range(tables[0].shape[2])], object)
+            return
+        self._encoder = TableEncoder(
+            standardize=False, column_types=column_types, keep_constant=True
+        )
+        self.columns = self._encoder.fit_transform(
+            _stack([_in_order(each) for each in tables])
+        ).columns
+        self.feature_names = self._encoder.feature_names
+
+    def values(self, X: Table) -> Floats:
+        """`X` as numbers, with the features along the last axis."""
+        if self._encoder is None:
+            return _pair_attributes(X, len(self.feature_names), self._directed)
+        return _dense_values(self._encoder.transform(X))
+
+    def nodes(self, X: Table) -> Nodes:
+        """The network whose attributes `X` holds."""
+        if holds_tables(X):
+            raise ValueError(f"X lists {len(X)} tables, but only fit takes several networks.")
+        if self._encoder is None:
+            differences = self.values(X)
+            space = PairSpace.of(len(differences), directed=self._directed)
+            return Nodes(space, space.labels, PairGeometry(differences))
+        table, order = in_label_order(as_table(X))
+        space = PairSpace.of(labels_of(table)[np.argsort(order)], directed=self._directed)
+        return Nodes(space, order, _node_geometry(self._encoder.transform(table)))
+
+    @property
+    def spans(self) -> list[slice]:
+        """The features of each column."""
+        if self._encoder is None:
+            return [slice(at, at + 1) for at in range(len(self.feature_names))]
+        return [column.features for column in self.columns if column.kind != "ignored"]
+
+    @property
+    def is_indicator(self) -> Booleans:
+        """Which features are levels of a category."""
+        flags = np.zeros(len(self.feature_names), dtype=bool)
+        for column in self.columns:
+            flags[column.features] = column.kind == "category"
+        return flags
+
+
+def _in_order(table: Table) -> Table:
+    return in_label_order(table)[0] if isinstance(table, pd.DataFrame | pd.Series) else table
+
+
+def _stack(tables: Sequence[Table]) -> Table:
+    if len(tables) == 1:
+        return tables[0]
+    tables = [table.to_frame() if isinstance(table, pd.Series) else table for table in tables]
+    layouts = [
+        set(table.columns) if isinstance(table, pd.DataFrame) else np.shape(table)[1:]
+        for table in tables
+    ]
+    for position, layout in enumerate(layouts):
+        if layout != layouts[0]:
+            raise ValueError(
+                "All networks need the same columns, all in data frames or all in arrays, but "
+                f"X[{position}] and X[0] differ."
+            )
+    if isinstance(tables[0], pd.DataFrame):
+        # pandas turns categories back into plain values if their levels differ between tables.
+        categories = {name for table in tables for name in table.select_dtypes("category")}
+        return pd.concat(tables, ignore_index=True).astype(dict.fromkeys(categories, "category"))
+    if any(map(sparse.issparse, tables)):
+        return sparse.vstack([sparse.csr_array(table) for table in tables])
+    return np.vstack(tables)
+
+
+def _dense_values(attributes: Attributes) -> Floats:
+    n_nodes, n_features = attributes.values.shape
+    require_memory(
+        80 * n_nodes * n_features,
+        f"A metric on {n_nodes:,} nodes with {n_features:,} features",
+        "Reduce the features first, for instance with TruncatedSVD.",
+    )
+    values = attributes.values
+    return values if isinstance(values, np.ndarray) else np.asarray(values.toarray())
+
+
+def _node_geometry(attributes: Attributes) -> NodeGeometry:
+    values = _dense_values(attributes)
+    n_features = values.shape[1]
+    blanks = attributes.blank_variance.tocsc()
+    axes, owners = [np.empty((0, n_features))], []
+    for at in np.flatnonzero(np.diff(blanks.indptr)).tolist():
+        column = attributes.columns[at]
+        filling = values[blanks.indices[blanks.indptr[at]], column.features]
+        own_axes = _category_axes(filling) if column.kind == "category" else np.ones((1, 1))
+        axes.append(np.zeros((len(own_axes), n_features)))
+        axes[-1][:, column.features] = own_axes
+        owners += [at] * len(own_axes)
+    # Subtracting a row first leaves a constant column at exactly 0.
+    points = values - values[0]
+    points -= points.mean(axis=0)
+    return NodeGeometry(points, np.vstack(axes), sparse.csr_array(blanks[:, owners]))
+
+
+def _category_axes(shares: Floats) -> Floats:
+    """Rows whose outer products sum to the covariance of the indicators, scaled to trace 1."""
+    axes: Floats = np.sqrt(shares)[:, None] * (np.eye(len(shares)) - shares)
+    return axes / np.linalg.norm(axes)
+
+
+def _pair_attributes(X: Any, n_features: int, directed: bool) -> Floats:
+    if not holds_pair_attributes(X) or X.shape[1:] != (len(X), n_features) or len(X) < 2:
+        raise ValueError(
+            f"Attributes of pairs must be an array of shape (n, n, {n_features}) with n ≥ 2, "
+            f"not {np.shape(X)}."
+        )
+    require_memory(40 * X.size, "A metric on attributes of pairs", "Use attributes of nodes.")
+    values: Floats = check_array(
+        X, dtype=np.float64, allow_nd=True, copy=True, ensure_all_finite=False, input_name="X"
+    )
+    values[np.diag_indices(len(values))] = 0
+    assert_all_finite(values, input_name="X")
+    if directed:
+        return values
+    mirrored = values.transpose(1, 0, 2)
+    agrees = np.isclose(values, mirrored, atol=0) | np.isclose(values, -mirrored, atol=0)
+    if not agrees.all():
+        pair = name_pair(np.arange(len(values)), *np.argwhere(~agrees)[0, :2])
+        raise ValueError(f"X[i, j] must equal X[j, i] up to sign, but does not for {pair}.")
+    is_upper = np.triu(np.ones(values.shape[:2], dtype=bool))
+    return np.where(is_upper[..., None], values, mirrored)

@@ -1,0 +1,75 @@
+"""Projected subgradient descent on the structured hinge loss, with unknown pairs imputed."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from netinfer.core.pair_space import PairSpace
+from netinfer.core.pairs import pairs_from_keys
+from netinfer.core.progress import progress_bar
+from netinfer.core.types import Floats, Integers
+from netinfer.metric.geometry import Geometry
+from netinfer.metric.structure import Structure
+from netinfer.metric.training import Descent, Iterate, Training
+
+_WHITENING_ROUNDS = 5
+
+
+def solve(training: Training) -> Iterator[Iterate]:
+    """Each step costs two predictions a network: the completion, and its hardest negative."""
+    structures = [
+        Structure(training.family, known, degrees)
+        for known, degrees in zip(training.known, training.degrees, strict=True)
+    ]
+    whitening = _whiten_with_imputation(training, structures)
+    training = training.mapped(whitening)
+    descent = Descent(training)
+    yield Iterate(whitening, descent.average)
+
+    n_links = sum(len(structure.known_links) for structure in structures)
+    for _ in range(training.max_iter):
+        loss, gradient = 0.0, 0 * descent.average
+        for geometry, structure in zip(training.geometries, structures, strict=True):
+            own_loss, own_gradient = hinge(geometry, descent.factor, structure, training.margin)
+            loss += own_loss / n_links
+            gradient += own_gradient / n_links
+        moved = descent.step(gradient)
+        yield Iterate(whitening, descent.average, loss)
+        if not moved:
+            return
+
+
+def hinge(
+    geometry: Geometry, factor: Floats, structure: Structure, margin: float
+) -> tuple[float, Floats]:
+    """By how much the hardest negative violates the margin, and the gradient in Q."""
+    mapped = geometry.mapped(factor)
+    target = np.vstack([structure.known_links, structure.impute(mapped)])
+    negative = structure.hardest_negative(mapped, target, margin)
+    pairs, signs = _difference(target, negative, structure.known.space)
+    loss = signs @ (mapped.distances(pairs) - margin * structure.loss.signs(pairs))
+    return float(loss), geometry.scatter(pairs, signs, diagonal=factor.ndim == 1)
+
+
+def _difference(plus: Integers, minus: Integers, space: PairSpace) -> tuple[Integers, Floats]:
+    """The pairs that two lists hold unequally often, and by how much."""
+    keys, index = np.unique(space.keys(np.vstack([plus, minus])), return_inverse=True)
+    counts = np.bincount(index, np.repeat([1.0, -1.0], [len(plus), len(minus)]))
+    return pairs_from_keys(keys[counts != 0], space.n_nodes), counts[counts != 0]
+
+
+def _whiten_with_imputation(training: Training, structures: Sequence[Structure]) -> Floats:
+    """Impute and whiten in turn, until the guesses repeat."""
+    whitening = training.whitening()
+    previous: list[Integers] = []
+    with progress_bar(training.progress, _WHITENING_ROUNDS, "Imputing pairs", "round") as report:
+        for done in range(_WHITENING_ROUNDS):
+            imputed = [
+                structure.known.space.unique(structure.impute(geometry.mapped(whitening)))
+                for geometry, structure in zip(training.geometries, structures, strict=True)
+            ]
+            if done and all(map(np.array_equal, imputed, previous)):
+                break
+            whitening, previous = training.whitening(imputed), imputed
+            report(done + 1)
+    return whitening
