@@ -58,7 +58,7 @@ def _run(arguments: Sequence[str] | None) -> int:
         message = f"{about}{error.strerror}." if error.strerror else str(error)
     except MemoryError:
         message = "The job ran out of memory. Try fewer nodes, columns or edges."
-    except (ValueError, TypeError, ModuleNotFoundError) as error:
+    except (ValueError, ModuleNotFoundError) as error:
         message = str(error)
     click.echo(f"Error: {message}", err=True)
     return _BAD_INPUT

@@ -17,7 +17,7 @@ from typing import Any, TypeAlias
 import click
 
 from netinfer.cli.job import Job, split_sheet
-from netinfer.cli.wording import in_terms_of, spell_option
+from netinfer.cli.wording import spell_option, without_python
 
 Function: TypeAlias = Callable[..., Any]
 Decorator: TypeAlias = Callable[[Function], Function]
@@ -214,7 +214,7 @@ def pass_job(function: Function) -> Function:
         job.check_paths()
         try:
             function(job, **arguments)
-        except (ValueError, TypeError) as error:
-            raise click.ClickException(in_terms_of(context.command, str(error))) from error
+        except ValueError as error:
+            raise click.ClickException(without_python(str(error))) from error
 
     return _shared("-q", "--quiet", is_flag=True, help="Print no summary or progress.")(run)

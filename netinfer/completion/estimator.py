@@ -115,7 +115,7 @@ class NetworkCompleter(BaseEstimator):
         if not isinstance(self.new_nodes, bool | np.bool_ | None):
             raise TypeError(f"new_nodes must be True, False or None, not {quote(self.new_nodes)}.")
         n_threads = thread_count(self.n_jobs)
-        table, order = in_label_order(as_table(X))
+        table, order = in_label_order(as_table(X), scramble=False)
         attributes = encode_table(table, standardize=True, column_types=self.column_types)
         self._places = np.argsort(order)
         space = PairSpace(attributes.labels[self._places])

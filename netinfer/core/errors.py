@@ -18,6 +18,10 @@ class InfeasibleError(ValueError):
         self.nodes = tuple(nodes)
 
 
+class ParameterTypeError(TypeError, ValueError):
+    """A parameter's value is of the wrong type. Unlike other type errors, it is bad input."""
+
+
 def quote(value: object) -> str:
     """A value as its owner would type it: `3`, never `np.int64(3)`."""
     return repr(value.item() if isinstance(value, np.generic) else value)

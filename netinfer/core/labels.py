@@ -42,32 +42,30 @@ def are_row_numbers(labels: Labels) -> bool:
     return labels.dtype.kind in "iu" and np.array_equal(labels, np.arange(len(labels)))
 
 
-def label_order(labels: Labels) -> Integers:
+def label_order(labels: Labels, *, scramble: bool = True) -> Integers:
     """The rows in an order that the labels alone decide, so that no result depends on a file's.
 
     Row numbers keep their order. Other labels are scrambled, because names and identifiers often
-    follow something that shapes the network.
+    follow something that shapes the network. Without `scramble` they are sorted, shortest first.
     """
-    numbers = np.array(labels.tolist()) if all(type(each) is int for each in labels) else labels
-    if are_row_numbers(numbers):
+    if are_row_numbers(labels):
         return np.arange(len(labels))
-    if numbers.dtype.kind in "iu" and are_row_numbers(np.sort(numbers)):
-        return np.argsort(numbers)
     from pandas.util import hash_array
 
     # A file's 7 is text, and must fall where the number 7 does, unless both are labels.
-    for spell in (str, repr):
-        texts = np.fromiter(map(spell, labels.tolist()), object, len(labels))
-        hashes = hash_array(texts, categorize=False)
-        order = np.argsort(hashes)
-        if np.diff(hashes[order]).all():
-            break
-    return order
+    texts = [str(label) for label in labels.tolist()]
+    if len(distinct := set(texts)) < len(texts):
+        texts = [repr(label) for label in labels.tolist()]
+    elif all(str(row) in distinct for row in range(len(texts))):
+        return np.argsort([int(text) for text in texts]).astype(np.int64)
+    if scramble:
+        return np.argsort(hash_array(np.array(texts, dtype=object), categorize=False))
+    return np.array(sorted(range(len(texts)), key=lambda row: (len(texts[row]), texts[row])))
 
 
-def in_label_order(table: Table) -> tuple[Table, Integers]:
+def in_label_order(table: Table, *, scramble: bool = True) -> tuple[Table, Integers]:
     """A table with its rows in `label_order`, and the row that each came from."""
-    order = label_order(labels_of(table))
+    order = label_order(labels_of(table), scramble=scramble)
     return table if are_row_numbers(order) else table.iloc[order], order
 
 

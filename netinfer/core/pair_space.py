@@ -14,6 +14,7 @@ from netinfer.core.labels import as_labels, find_rows, label_order
 from netinfer.core.pairs import NO_PAIRS, adjacency_of, ordered, pair_keys, pairs_from_keys
 from netinfer.core.resources import row_blocks
 from netinfer.core.types import AnyIntegers, Booleans, Integers, Labels
+from netinfer.core.validation import check_flag
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,11 +49,10 @@ class PairSpace:
         directed: bool = False,
     ) -> Self:
         """The space of these labels or, with `partners`, of two sides. A count numbers its rows."""
-        if not isinstance(directed, bool | np.bool_):
-            raise TypeError(f"directed must be True or False, not {quote(directed)}.")
+        directed = check_flag("directed", directed)
         first = as_labels(nodes)
         if partners is None:
-            return cls(first, bool(directed))
+            return cls(first, directed)
         if directed:
             raise ValueError("A two-mode network has no direction: leave directed=False.")
         second = as_labels(partners)
@@ -173,7 +173,7 @@ class PairSpace:
         partner_cells = cells = self._cells
         if self.n_first is not None:
             partner_cells = cells ^ 1
-        sizes = np.bincount(cells * n_codes + codes, minlength=(cells.max() + 2) * n_codes)
+        sizes = np.bincount(cells * n_codes + codes, minlength=(cells.max(initial=0) + 2) * n_codes)
         counts: Integers = (sizes.reshape(-1, n_codes) @ table.T)[partner_cells, codes]
         return counts - table[codes, codes] if self.n_first is None else counts
 

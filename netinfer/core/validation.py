@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from netinfer.core.errors import list_some, option, quote
+from netinfer.core.errors import ParameterTypeError, list_some, option, quote
 
 
 def check_choice(name: str, value: object, choices: Collection[str]) -> str:
@@ -16,13 +16,15 @@ def check_choice(name: str, value: object, choices: Collection[str]) -> str:
         return value
     near = get_close_matches(str(value).lower(), list(choices), n=1)
     hint = f" Did you mean {near[0]!r}?" if near else ""
-    raise ValueError(f"Unknown {name} {quote(value)}: choose from {list_some(choices, 30)}.{hint}")
+    raise ValueError(
+        f"Unknown {option(name)} {quote(value)}: choose from {list_some(choices, 30)}.{hint}"
+    )
 
 
 def check_count(name: str, value: object, *, minimum: int = 0) -> int:
     """Return `value` if it is a whole number of at least `minimum`."""
     if isinstance(value, bool) or not isinstance(value, Integral):
-        raise TypeError(f"{option(name)} must be a whole number, not {quote(value)}.")
+        raise ParameterTypeError(f"{option(name)} must be a whole number, not {quote(value)}.")
     if int(value) < minimum:
         raise ValueError(f"{option(name)} must be at least {minimum}, not {value}.")
     return int(value)
@@ -31,14 +33,14 @@ def check_count(name: str, value: object, *, minimum: int = 0) -> int:
 def check_flag(name: str, value: object) -> bool:
     """Return `value` if it is True or False."""
     if not isinstance(value, bool | np.bool_):
-        raise TypeError(f"{name} must be True or False, not {quote(value)}.")
+        raise ParameterTypeError(f"{option(name)} must be True or False, not {quote(value)}.")
     return bool(value)
 
 
 def check_number(name: str, value: object, *, minimum: float = -np.inf) -> float:
     """Return `value` if it is a finite number of at least `minimum`."""
     if isinstance(value, bool) or not isinstance(value, Real):
-        raise TypeError(f"{option(name)} must be a number, not {quote(value)}.")
+        raise ParameterTypeError(f"{option(name)} must be a number, not {quote(value)}.")
     number = float(value)
     if not np.isfinite(number):
         raise ValueError(f"{option(name)} must be finite, not {number}.")
@@ -54,7 +56,9 @@ def check_parameters(
     if parameters is None:
         return {}
     if not isinstance(parameters, Mapping):
-        raise TypeError(f"{option(name)} must map names to values, not be {quote(parameters)}.")
+        raise ParameterTypeError(
+            f"{option(name)} must map names to values, not be {quote(parameters)}."
+        )
     if accepted is not None and (unknown := [key for key in parameters if key not in accepted]):
         takes = f"only {list_some(accepted)}" if accepted else "none"
         raise ValueError(

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed, effective_n_jobs
 
-from netinfer.core.labels import are_row_numbers
 from netinfer.core.network import Network
 from netinfer.core.pair_space import PairSpace
 from netinfer.core.pairs import count_pairs
@@ -124,7 +123,8 @@ def compare_kernels(
     runnable = [cell for cell in cells if not cell.note]
 
     order = known.space.label_order()
-    rows = order[rng.permutation(len(order))] if are_row_numbers(attributes.labels[order]) else None
+    is_numbered = [*map(str, attributes.labels[order])] == [*map(str, range(len(order)))]
+    rows = order[rng.permutation(len(order))] if is_numbered else None
     seed = int(rng.integers(2**63))
     jobs = (delayed(_run_cell)(cell, known, rows, n_permutations, seed) for cell in runnable)
     sizes = [(cell.method, cell.n_features, cell.n_edges) for cell in runnable]

@@ -9,11 +9,12 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils.validation import check_is_fitted
 
 from netinfer.core.degrees import DegreeLike
-from netinfer.core.errors import option, quote
+from netinfer.core.errors import option
 from netinfer.core.known import KnownRows, edges_of
 from netinfer.core.network import Network
 from netinfer.core.threads import thread_limits
 from netinfer.core.types import Floats, Integers, Seed, Table
+from netinfer.core.validation import check_flag
 from netinfer.metric import cone
 from netinfer.metric.conditioning import Conditioning
 from netinfer.metric.importances import measure_importances
@@ -164,8 +165,7 @@ class StructuredMetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin,
         """
         if y is None:
             raise ValueError("Learning a metric requires y to be passed, but the target y is None.")
-        if not isinstance(self.diagonal, bool | np.bool_):
-            raise TypeError(f"diagonal must be True or False, not {quote(self.diagonal)}.")
+        check_flag("diagonal", self.diagonal)
         tables, targets, validations = as_lists(X, y, validation)
         reader = Reader(tables, self.column_types, self.directed)
         networks = [reader.nodes(table) for table in tables]

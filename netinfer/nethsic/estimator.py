@@ -16,6 +16,7 @@ from netinfer.core.types import Integers, Seed, Table
 from netinfer.core.validation import (
     check_choice,
     check_count,
+    check_flag,
     check_number,
     check_parameters,
     check_seed,
@@ -243,14 +244,12 @@ def prepare_inference(model: NetHSIC, X: Table, y: Any, groups: Any) -> Inferenc
     search = check_choice("search", model.search, SEARCHES)
     accepted = ("n_steps", "n_restarts") if search == "anneal" else ()
     search_params = check_parameters("search_params", model.search_params, accepted)
-    if not isinstance(model.standardize, bool | np.bool_):
-        raise TypeError(f"standardize must be True or False, not {model.standardize!r}.")
     X, groups = split_groups(X, groups)
     table = KernelTable(
         X,
         model.attribute_kernel,
         model.attribute_kernel_params,
-        bool(model.standardize),
+        check_flag("standardize", model.standardize),
         model.column_types,
     )
     node_kernel = resolve_node_kernel(model.node_kernel, model.node_kernel_params, table.order)

@@ -40,10 +40,10 @@ def test_the_features_of_a_known_edge_do_not_give_it_away():
     sample = training.sample(rng)
     learner = AttributeLearner(encode_table(task.table, standardize=True), rng)
     attributes = learner.fit(sample, (10, 10))
-    ties = gather_evidence(attributes, training, sample).ties
+    ties = gather_evidence(attributes, training, sample).neighborhoods
     for at, edge in enumerate(task.edges[:10]):
         others = training_for(KnownPairs(np.delete(task.edges, at, 0), surveyed=range(40)), 40)
-        blind = gather_evidence(attributes, others, others.sample(rng)).ties
+        blind = gather_evidence(attributes, others, others.sample(rng)).neighborhoods
         pair = PairList(edge[:1], edge[1:])
         assert_allclose(ties.resemblance(pair), blind.resemblance(pair))
         assert_allclose(ties.path_features(pair), blind.path_features(pair))

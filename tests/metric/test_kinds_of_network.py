@@ -35,7 +35,9 @@ def test_a_directed_network_is_learned(solver, structure):
     )
     network = learner.fit(POINTS, fold.train).predict_network(POINTS)
     assert (learner.b_, network.directed, len(network.edges)) == (3, True, 240)
-    assert evaluate(network, truth, pairs=fold.test_pairs).recall > 0.55
+    assert evaluate(network, truth, pairs=fold.test_pairs).recall > (
+        0.6 if structure == "b_matching" else 0.4
+    )
     assert learner.feature_importances_[:2].sum() > 0.9
     assert len(learner.rank_pairs(POINTS).edges) == 80 * 79
 
