@@ -1,5 +1,6 @@
 """The estimator."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -26,7 +27,7 @@ from netinfer.core.validation import check_number, check_seed
 from netinfer.decoding.batches import in_pieces
 from netinfer.decoding.decoder import Decoder
 from netinfer.decoding.distribution import DegreeDistribution, Degrees, check_degrees
-from netinfer.tables import ColumnTypes, encode_table, record_feature_names
+from netinfer.tables import Attributes, ColumnTypes, encode_table, record_feature_names
 from netinfer.tables.survey import as_table
 
 _PAIRS_AT_ONCE = 2**18
@@ -115,8 +116,7 @@ class NetworkCompleter(BaseEstimator):
         if not isinstance(self.new_nodes, bool | np.bool_ | None):
             raise TypeError(f"new_nodes must be True, False or None, not {quote(self.new_nodes)}.")
         n_threads = thread_count(self.n_jobs)
-        table, order = in_label_order(as_table(X), scramble=False)
-        attributes = encode_table(table, standardize=True, column_types=self.column_types)
+        attributes, order = _read_in_order(X, self.column_types)
         self._places = np.argsort(order)
         space = PairSpace(attributes.labels[self._places])
         given = resolve_known(y, space).listed()
@@ -194,6 +194,16 @@ class NetworkCompleter(BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = tags.target_tags.required = True
         return tags
+
+
+def _read_in_order(X: Table, column_types: ColumnTypes) -> tuple[Attributes, Integers]:
+    """The table sorted by its values, so that neither row order nor labels sway the folds."""
+    table, order = in_label_order(as_table(X))
+    read = encode_table(table, standardize=True, column_types=column_types)
+    keys = read.values @ np.random.default_rng(0).random(read.values.shape[1])
+    rows = np.argsort(keys.round(9), kind="stable")
+    parts = {name: getattr(read, name)[rows] for name in ("labels", "values", "blank_variance")}
+    return replace(read, **parts), order[rows]
 
 
 def _best_first(pairs: Integers, logits: Floats) -> tuple[Integers, Floats]:

@@ -42,11 +42,11 @@ def are_row_numbers(labels: Labels) -> bool:
     return labels.dtype.kind in "iu" and np.array_equal(labels, np.arange(len(labels)))
 
 
-def label_order(labels: Labels, *, scramble: bool = True) -> Integers:
+def label_order(labels: Labels) -> Integers:
     """The rows in an order that the labels alone decide, so that no result depends on a file's.
 
     Row numbers keep their order. Other labels are scrambled, because names and identifiers often
-    follow something that shapes the network. Without `scramble` they are sorted, shortest first.
+    follow something that shapes the network.
     """
     if are_row_numbers(labels):
         return np.arange(len(labels))
@@ -58,14 +58,12 @@ def label_order(labels: Labels, *, scramble: bool = True) -> Integers:
         texts = [repr(label) for label in labels.tolist()]
     elif all(str(row) in distinct for row in range(len(texts))):
         return np.argsort([int(text) for text in texts]).astype(np.int64)
-    if scramble:
-        return np.argsort(hash_array(np.array(texts, dtype=object), categorize=False))
-    return np.array(sorted(range(len(texts)), key=lambda row: (len(texts[row]), texts[row])))
+    return np.argsort(hash_array(np.array(texts, dtype=object), categorize=False))
 
 
-def in_label_order(table: Table, *, scramble: bool = True) -> tuple[Table, Integers]:
+def in_label_order(table: Table) -> tuple[Table, Integers]:
     """A table with its rows in `label_order`, and the row that each came from."""
-    order = label_order(labels_of(table), scramble=scramble)
+    order = label_order(labels_of(table))
     return table if are_row_numbers(order) else table.iloc[order], order
 
 
