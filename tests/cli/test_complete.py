@@ -94,7 +94,7 @@ def test_keep_filters_the_known_edges(complete):
     [
         (["--surveyed", "--missing", 0.2], "cannot be used together"),
         (["-b", 9, "--power-law", 2], "cannot be used together"),
-        (["-b", 1], "more known edges than degrees allows"),
+        (["-b", 1], "more known edges than --degrees allows"),
         ([], "pass --new-nodes. If the list covers them"),
         (["-b", "size"], "no column 'size'"),
         (["-b", "a"], "whole number"),
