@@ -16,7 +16,8 @@ _BYTES_PER_PAIR = 160
 _LAST_LOT = 2**64 - 1
 # Of the pairs that tie for last place, a random few for each wanted one are enough to spread.
 _TIES_PER_PAIR, _FEW_TIES = 4, 2**18
-_LARGEST_ROUND = 2**22
+# A round under degree limits grows until sorting its leaders costs as much as the scan.
+_SCANNED_PER_SORTED, _LARGEST_ROUND = 128, 2**22
 
 
 def top_pairs(decoder: Decoder, count: int, room: Integers | None = None) -> Integers:
@@ -38,7 +39,7 @@ def top_pairs(decoder: Decoder, count: int, room: Integers | None = None) -> Int
         # The leaders were used up at nodes that are now full, so scan the others again.
         edges = known.space.unique(np.vstack([known.edges, chosen]))
         decoder = replace(decoder, known=replace(known, edges=edges))
-        size = max(size, min(2 * size, _LARGEST_ROUND))
+        size = max(size, min(2 * size, known.space.n_pairs // _SCANNED_PER_SORTED, _LARGEST_ROUND))
     return chosen
 
 
