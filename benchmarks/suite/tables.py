@@ -36,8 +36,8 @@ class ReadEdges:
 
     def setup(self, edges):
         rng = np.random.default_rng(0)
-        ties = pd.DataFrame(rng.integers(0, edges // 5, (edges, 2)), columns=["source", "target"])
-        self.content = ties.assign(weight=rng.random(edges)).to_csv(index=False).encode()
+        listed = pd.DataFrame(rng.integers(0, edges // 5, (edges, 2)), columns=["source", "target"])
+        self.content = listed.assign(weight=rng.random(edges)).to_csv(index=False).encode()
 
     def time_read(self, edges):
         read_network(io.BytesIO(self.content))

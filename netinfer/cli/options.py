@@ -10,14 +10,16 @@ def example(job: Job) -> None: ...
 
 import csv
 import re
+import shlex
 from collections.abc import Callable
 from functools import partial, reduce, wraps
 from typing import Any, TypeAlias
 
 import click
 
-from netinfer.cli.job import Job, split_sheet
-from netinfer.cli.wording import spell_option, without_python
+from netinfer.cli.inputs import split_sheet
+from netinfer.cli.job import Job
+from netinfer.cli.wording import join_names, spell_option
 
 Function: TypeAlias = Callable[..., Any]
 Decorator: TypeAlias = Callable[[Function], Function]
@@ -65,6 +67,25 @@ def _column_types(values: tuple[str, ...]) -> dict[str, str]:
     return {name: keyword(kind) for names, kind in kinds.items() for name in split_names(names)}
 
 
+def _conditions(values: tuple[str, ...]) -> dict[str, list[str]]:
+    wanted: dict[str, list[str]] = {}
+    for value in values:
+        for name, setting in assignments((value,), "COLUMN=VALUE").items():
+            wanted.setdefault(name, []).append(setting)
+    return wanted
+
+
+def _spell(command: click.Command, name: str, *value: Any) -> str | None:
+    """As `spell_option`, with the parameters on reading that are typed in a way of their own."""
+    if name == "column_types" and value:
+        return f"--type {shlex.quote(f'{join_names(value[0])}={next(iter(value[0].values()))}')}"
+    special = {
+        "id_column": "--no-labels" if value == (False,) else None,
+        "sheet": "FILE.xlsx:SHEET",
+    }
+    return special.get(name) or spell_option(command, name, *value)
+
+
 def _shared(
     *declarations: str, parse: Function = lambda value: value, **settings: Any
 ) -> Decorator:
@@ -86,13 +107,25 @@ id_column = _together(
     _shared(
         "--header/--no-header", default=None, help="Whether NODES has a header, if that is unclear."
     ),
+    _shared("--transpose", is_flag=True, help="The nodes are the columns of NODES, not its rows."),
 )
-#: How text files are written. `nodes` includes these.
+#: How the files are written, and what a network's columns mean. `nodes` includes these.
 text_format = _together(
     _shared(
         "--decimal", type=click.Choice([".", ","]), help="Decimal mark, if a file leaves it open."
     ),
-    _shared("--encoding", metavar="NAME", help="Encoding, if not Unicode or Windows-1252."),
+    _shared("--encoding", metavar="NAME", help="Encoding, if the detected one is wrong."),
+    _shared("--source", metavar="COLUMN", help="An edge list's column of sources."),
+    _shared("--target", metavar="COLUMN", help="An edge list's column of targets."),
+    _shared("--weight", metavar="COLUMN", help="An edge list's column of weights."),
+    _shared(
+        "--where",
+        metavar="COLUMN=VALUE",
+        multiple=True,
+        parse=_conditions,
+        help="Keep only the edges with this value. Repeatable.",
+    ),
+    _shared("--two-mode", is_flag=True, help="Sources and targets are two sets of nodes."),
 )
 
 
@@ -209,12 +242,9 @@ def pass_job(function: Function) -> Function:
         job = context.ensure_object(Job)
         from netinfer.core.errors import option_spelling
 
-        token = option_spelling.set(partial(spell_option, context.command))
+        token = option_spelling.set(partial(_spell, context.command))
         context.call_on_close(lambda: option_spelling.reset(token))
         job.check_paths()
-        try:
-            function(job, **arguments)
-        except ValueError as error:
-            raise click.ClickException(without_python(str(error))) from error
+        function(job, **arguments)
 
     return _shared("-q", "--quiet", is_flag=True, help="Print no summary or progress.")(run)

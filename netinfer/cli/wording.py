@@ -1,11 +1,8 @@
 """Put the library's messages in the command line's terms."""
 
-import re
 from collections.abc import Iterable
 
 import click
-
-_FOR_PYTHON = re.compile(r" \(\w+=\w* in (?:Python|read_table)\)")
 
 
 def spell_option(command: click.Command, name: str, *value: object) -> str | None:
@@ -16,11 +13,6 @@ def spell_option(command: click.Command, name: str, *value: object) -> str | Non
             flag = max(each.secondary_opts if is_off else each.opts, key=len)
             return flag if each.is_flag else " ".join([flag, *map(str, value)])
     return None
-
-
-def without_python(message: str) -> str:
-    """Drop the asides that name a parameter after its option."""
-    return _FOR_PYTHON.sub("", message)
 
 
 def join_names(names: Iterable[str]) -> str:

@@ -10,7 +10,7 @@ from netinfer.core.errors import list_some
 from netinfer.core.labels import unknown_labels
 from netinfer.core.network import Network
 from netinfer.core.pair_space import PairSpace
-from netinfer.core.pairs import pair_keys, unique_pairs
+from netinfer.core.pairs import pair_keys
 from netinfer.core.types import AnyIntegers, Booleans, Floats, Integers, Labels, Numbers
 
 
@@ -55,6 +55,8 @@ class Source:
         """Each node's row in `space`, as a pair's first end and as its second, or else -1."""
         if self.by_position:
             self._check_size(space, name)
+            return (np.arange(space.n_nodes),) * 2
+        if space.labels is self.nodes and space.n_first is None:
             return (np.arange(space.n_nodes),) * 2
         first, second = space.find(self.nodes, as_text=self.is_text)
         if self.is_second is not None:
@@ -114,6 +116,8 @@ class EdgeTable(Source):
         The lowest weight is the best, and 0 is an edge like any other.
     spare : (k,) array, or None
         The only other column of numbers, which is the weight where weights are required.
+    unclear_weights : str
+        If there are several such columns, the question to ask where weights are required.
     is_filled : array of bool, or None
         If the pairs come from a matrix, its cells that are not blank. Those not listed held 0.
     """
@@ -123,6 +127,7 @@ class EdgeTable(Source):
     ranks: Floats | None = None
     are_distances: bool = False
     spare: Numbers | None = None
+    unclear_weights: str = ""
     is_filled: Booleans | None = None
 
     @property
@@ -135,13 +140,19 @@ class EdgeTable(Source):
     @property
     def required_weights(self) -> Numbers | None:
         """The weights for a method that cannot do without."""
+        if self.weights is None and self.unclear_weights:
+            raise ValueError(self.unclear_weights)
         return self.spare if self.weights is None else self.weights
 
     def join(self, space: PairSpace, name: str) -> "Join":
         """The pairs as rows of `space`. Messages call the network `name`."""
         first, second = self.rows_in(space, name)
         source, target = self.pairs.T
-        pairs = np.column_stack([first[source], second[target]])
+        pairs = (
+            first[self.pairs]
+            if first is second
+            else np.column_stack([first[source], second[target]])
+        )
         if first is not second:  # The source does not know the sides, so a pair may be reversed.
             crossed = np.column_stack([first[target], second[source]])
             pairs = np.where((pairs < 0).any(axis=1, keepdims=True), crossed, pairs)
@@ -169,7 +180,7 @@ class Join:
     @cached_property
     def pairs(self) -> Integers:
         """The listed pairs that the space allows, in the table's order, repeats included."""
-        pairs = self.all_pairs[self.lines]
+        pairs = self.all_pairs.take(self.lines, axis=0)
         if self._goes_both_ways:
             pairs[1::2] = pairs[::2, ::-1]
         return pairs
@@ -201,11 +212,10 @@ class Join:
         """How many edges lose their direction. A list with no pair both ways has none to lose."""
         if self.space.directed or self.space.n_first is not None or self.table.directed is False:
             return 0
-        edges, n_nodes = self.pairs[self.present], self.space.n_nodes
-        is_upward = edges[:, 0] < edges[:, 1]
-        n_arcs = sum(len(unique_pairs(edges[way], n_nodes)) for way in (is_upward, ~is_upward))
-        n_returned = n_arcs - len(self.edges)
-        return len(self.edges) - n_returned if self.table.directed or n_returned else 0
+        steps = np.diff(self._arcs, prepend=-2)
+        n_returned = int(np.count_nonzero((steps == 1) & (self._arcs % 2 == 1)))
+        n_one_way = int(np.count_nonzero(steps)) - 2 * n_returned
+        return n_one_way if self.table.directed or n_returned else 0
 
     @property
     def n_self_loops(self) -> int:
@@ -216,9 +226,7 @@ class Join:
         n_barred = self._count(self._is_matched & ~self.space.allows(*self.all_pairs.T))
         n_barred -= self.n_self_loops
         barrier = "within a side" if self.space.groups is None else "between groups"
-        edges = self.pairs[self.present]
-        keys = np.sort(2 * pair_keys(edges, self.space.n_nodes) + (edges[:, 0] < edges[:, 1]))
-        n_repeats = np.count_nonzero(keys[1:] == keys[:-1])
+        n_repeats = np.count_nonzero(self._arcs[1:] == self._arcs[:-1])
         sentences = {
             f"Labels that match no node: {list_some(self.unmatched)}. Edges left out with them: "
             f"{self._count(~self._is_matched):,}.": len(self.unmatched),
@@ -255,10 +263,18 @@ class Join:
         weights = np.ones(len(lines)) if table.weights is None else table.weights[lines]
         weights = weights.astype(np.float64)
         places = weights if table.are_distances else -weights
-        order = np.argsort(places if table.ranks is None else table.ranks[lines], kind="stable")
-        pairs = self.pairs[self.present][order]
-        firsts = np.sort(np.unique(self.space.keys(pairs), return_index=True)[1])
-        network = Network(pairs[firsts], weights[order[firsts]], self.space)
+        order = _stable_order(places if table.ranks is None else table.ranks[lines])
+        pairs = self.pairs.take(np.flatnonzero(self.present)[order], axis=0)
+        keys = self.space.keys(pairs)
+        ascending = np.sort(keys)
+        if len(repeated := ascending[1:][ascending[1:] == ascending[:-1]]):
+            from pandas import Index
+
+            is_first = ~Index(keys).isin(repeated)
+            suspects = np.flatnonzero(~is_first)
+            is_first[suspects] = ~Index(keys[suspects]).duplicated()
+            pairs, order = pairs.compress(is_first, axis=0), order[is_first]
+        network = Network(pairs, weights[order], self.space)
         network.has_scores = table.weights is not None
         return network
 
@@ -267,8 +283,20 @@ class Join:
         return self.space.directed and self.table.directed is False
 
     @cached_property
+    def _arcs(self) -> Integers:
+        """The listed edges' keys, sorted. A pair's two directions differ in the last bit."""
+        edges = self.pairs.compress(self.present, axis=0)
+        return np.sort(2 * pair_keys(edges, self.space.n_nodes) + (edges[:, 0] < edges[:, 1]))
+
+    @cached_property
     def _is_matched(self) -> Booleans:
         return np.asarray(np.minimum(*self.all_pairs.T) >= 0)
 
     def _count(self, lines: Booleans) -> int:
         return int(np.count_nonzero(lines & self.table.present))
+
+
+def _stable_order(values: Floats) -> Integers:
+    """As a stable argsort, which is several times slower where no two values are equal."""
+    ascending = np.sort(values)
+    return np.argsort(values, kind=None if (ascending[1:] > ascending[:-1]).all() else "stable")

@@ -4,7 +4,13 @@ import sys
 from importlib import import_module
 from typing import Any
 
-_EXTRA_OF = {"igraph": "graph", "matplotlib": "plot", "networkx": "graph", "openpyxl": "excel"}
+_EXTRA_OF = {
+    "igraph": "graph",
+    "matplotlib": "plot",
+    "networkx": "graph",
+    "openpyxl": "excel",
+    "pyarrow": "parquet",
+}
 
 
 def import_extra(module: str, purpose: str) -> Any:

@@ -118,7 +118,7 @@ def _from_networkx(graph: Any, name: str, space: PairSpace | None) -> EdgeTable:
     keys = as_labels(graph.nodes)
     pairs = find_rows(keys, label_pairs([edge[:2] for edge in edges], name))
     columns = {key: [data.get(key) for *_, data in edges] for key in ("weight", "score", "rank")}
-    sides = _two_sides([side for _, side in graph.nodes(data="bipartite")], pairs)
+    sides = two_sides([side for _, side in graph.nodes(data="bipartite")], pairs)
     labels = [label for _, label in graph.nodes(data="label")]
     # Where both sides use a label, `to_networkx` has to key its nodes by side and label.
     if sides is not None and keys.tolist() == list(zip(sides.tolist(), labels, strict=True)):
@@ -129,7 +129,7 @@ def _from_networkx(graph: Any, name: str, space: PairSpace | None) -> EdgeTable:
 def _from_igraph(graph: Any, name: str, space: PairSpace | None) -> EdgeTable:
     pairs = np.array(graph.get_edgelist(), dtype=np.int64).reshape(-1, 2)
     known = graph.vs.attributes()
-    sides = _two_sides(graph.vs["type"], pairs) if "type" in known else None
+    sides = two_sides(graph.vs["type"], pairs) if "type" in known else None
     # igraph's GraphML reader puts the labels in "id", and its GML reader in "label".
     namings = [graph.vs[key] for key in ("name", "label", "id") if key in known]
     side_of = [0] * graph.vcount() if sides is None else sides.tolist()
@@ -141,7 +141,7 @@ def _from_igraph(graph: Any, name: str, space: PairSpace | None) -> EdgeTable:
     return _graph_table(labels, pairs, sides, graph.is_directed(), columns, name)
 
 
-def _two_sides(marks: list[Any], pairs: Any) -> Booleans | None:
+def two_sides(marks: list[Any], pairs: Any) -> Booleans | None:
     """The nodes' sides, if a graph's marks are 0 and 1 and every edge joins one of each."""
     if not marks or not all(np.isscalar(mark) and mark in (0, 1) for mark in marks):
         return None

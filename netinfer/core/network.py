@@ -1,7 +1,7 @@
 """The ranked network that every method returns."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TextIO
@@ -55,6 +55,8 @@ class Network:
 
     #: False for a list that came with no scores, whose order is then all that ranks it.
     has_scores = True
+    #: What `read_network` skipped or interpreted, as a command's summary would say it.
+    notes: Sequence[str] = ()
 
     def __init__(
         self,

@@ -1,222 +1,343 @@
-"""Edge lists, with or without a header and weights."""
+"""Edge lists and matrices in files: the rules for data frames, on cells that may still be text."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from netinfer.core.edge_table import EdgeTable
-from netinfer.core.errors import list_some
-from netinfer.core.labels import as_labels
-from netinfer.core.types import Floats
-from netinfer.io.grid import TOTAL, Grid
-from netinfer.io.weights import TICKS, read_weights
-from netinfer.tables.cells import Notation, is_blank, is_number
+from netinfer.core.edge_table import EdgeTable, Matrix
+from netinfer.core.errors import list_some, option
+from netinfer.core.frames import ROLE, TableRules, is_weight, named_ends, paired_names, plain
+from netinfer.core.types import Numbers
+from netinfer.io.formulas import restore_text
+from netinfer.io.grid import LABEL_HEADING, TOTAL, Grid, label_texts
+from netinfer.io.rows import HEADER
+from netinfer.io.source import Source
+from netinfer.io.spelling import NodeLabels, in_full, loosely
+from netinfer.io.table_reader import NoSuchColumnError, match_names
+from netinfer.tables.cells import LINE, Notation, TextColumn, is_blank, is_number
 
-_SOURCE = re.compile(r"#? ?(?:source|from|src|ego|sender|origin)[\W_]?(?:node)?[\W_]?(?:id|name)?")
-_TARGET = re.compile(
-    r"(?:target|to|dst|alter|receiver|dest(?:ination)?)[\W_]?(?:node)?[\W_]?(?:id|name)?"
-)
-_WEIGHT = re.compile(r"(?:edge[\W_]?)?weights?|value|strength|score|count|cost|distance")
-_NOT_A_WEIGHT = re.compile(r"|(?:.*[\W_])?id|index|key|rank|label|type|year|date|time(?:stamp)?")
-_NUMBERED_HEADINGS = re.compile(r"(\D+)(?:1\n\1(?:2)|a\n\1b|i\n\1j)|u\nv|i\nj")
+_TICKS = {"x": "1", "yes": "1", "y": "1", "✓": "1", "no": "0", "n": "0"}
 _ARROW = re.compile(r"<?[-–—]{1,2}>?|[→↔]")
-_LIST_SEPARATOR = re.compile(r"[,;|:]")
-_ROLE = re.compile(r"(?:.*[\W_])?(?:id|name|node|person|friend|actor|partner|user|neighbou?r)")
 
 
-def ties_from_edge_list(
-    grid: Grid, nodes: Collection[str], given: Notation, notes: list[str]
-) -> EdgeTable:
-    """Read an edge list. The `nodes`, if known, help to tell a header from an edge."""
-    _drop_columns_before_ends(grid, nodes, notes)
-    has_header = _has_header(grid, nodes)
-    if has_header:
-        grid.drop_repeats_of_header()
-        grid.drop_units(notes)
-    names = [name.lower() if has_header else "" for name in grid.cells[0]]
-    # pandas and R write row numbers first, under an empty name.
-    first = int(has_header and not names[0] and len(names) > 2)
-    ends = named_ends(names) or [first, first + 1]
-    if has_header and named_ends(names):
-        _refuse_misnamed_end(grid, ends, nodes)
-    if not has_header and not _is_mentioned(grid, nodes):
-        notes.append(f"Line {grid.lines[0]} is taken as an edge, not a header.")
-    if has_header and not named_ends(names):
-        _refuse_other_tables(grid, ends, nodes)
-        headings = " and ".join(map(repr, grid.cells[0, ends]))
-        notes.append(f"Line {grid.lines[0]} is a header; the edges join columns {headings}.")
-    cells, lines = grid.cells[int(has_header) :], grid.lines[int(has_header) :]
+@dataclass(kw_only=True)
+class FileRules(TableRules):
+    """The options of `read_network`, and the parsing that a file's cells need."""
 
-    if len(cells) and TOTAL.fullmatch("".join(cells[-1, ends])) and not all(cells[-1, ends]):
-        notes.append(f"Skipped line {lines[-1]}, which sums up the others.")
-        cells, lines = cells[:-1], lines[:-1]
+    nodes: NodeLabels
+    ends: tuple[Any, Any] = (None, None)
+    weight: Any = None
+    where: Mapping[Any, Any] = field(default_factory=dict)
+    given: Notation = field(default_factory=Notation)
+    presumed: Notation = field(default_factory=Notation)
 
-    seen: dict[str, int] = {}  # Unlike pandas' factorize, this loop hears Ctrl-C.
-    positions = np.fromiter((seen.setdefault(end, len(seen)) for end in cells[:, ends].flat), int)
-    labels = np.fromiter(seen, object)
-    is_end = (labels != "")[positions].reshape(-1, 2)
-    if (nameless := ~is_end.any(axis=1)).any():
-        raise ValueError(f"Line {lines[nameless][0]} has neither a source nor a target.")
-    is_tie = is_end.all(axis=1)  # A lone label is a node without ties.
-    pairs = (np.cumsum(labels != "") - 1)[positions].reshape(-1, 2)[is_tie]
-    labels = labels[labels != ""]
-    _refuse_lists_in_cells(labels, nodes)
+    def read_grid(self, grid: Grid, source: Source, names: Sequence[str] = ()) -> EdgeTable:
+        """The network in a table. `names` stand in for a header, if there is none."""
+        self.presumed, has_header = grid.notation, self._has_header(grid, source)
+        # The names may be in a comment: `# source target weight`.
+        for row in grid.above[-1:]:
+            row = row[row[0] in "#%" :]
+            if len(row) == grid.cells.shape[1] and any(map(is_weight, plain(row[2:]))):
+                names = names or row
+        for row in grid.above[:1]:  # KONECT declares the kind of its networks.
+            self.two_mode |= row[:2] == ("%", "bip")
+        top, ends = plain(grid.cells[0]), plain(self.ends)
+        labels = [at for at, name in enumerate(top) if at < 2 or {name, str(at + 1)} & {*ends}]
+        labels += named_ends(top)
+        frame = grid.frame(header=has_header, labels=labels)
+        headings = [*(frame.columns if has_header else names), *[""] * frame.shape[1]]
+        frame.columns = pd.Index(
+            [
+                name or (f"column {at + 1}" if at or not has_header else "")
+                for at, name in enumerate(headings[: frame.shape[1]])
+            ],
+            dtype=object,
+        )
+        if tuple(frame.columns[:4]) == HEADER:
+            self.two_mode |= tuple(frame.columns[4:5]) == ("two_mode",)
+            frame = frame.iloc[:, : 4 if self.two_mode else None]
+            table = self.edge_list(frame, [0, 1])
+            if grid.is_text:
+                table.nodes = np.fromiter(map(restore_text, table.nodes), object)
+            return table
+        if any(end is not None for end in self.ends):
+            form: EdgeTable | Matrix = self.edge_list(frame, self._chosen_ends(frame))
+        elif frame.shape[1] > 2 and all(map(_ARROW.fullmatch, label_texts(frame.iloc[:200, 1]))):
+            form = self.edge_list(frame.drop(columns=frame.columns[1]), [0, 1])
+        elif has_header:
+            form = self.read(frame)
+        else:
+            self._refuse_bare_matrix(frame)
+            if frame.shape[1] == 3 and {
+                *map(loosely, label_texts(frame.iloc[:, 2].unique()[:3]))
+            } == {*"01"}:
+                self.weight = self.weight or 3  # Such a list marks its edges and non-edges.
+            form = self.edge_list(frame, self.find_ends(frame))
+        if isinstance(form, Matrix):
+            cells = pd.DataFrame(columns=["the cells of a matrix"])
+            self.chosen_weight(self.filtered(cells))  # Such options have no column to name.
+            return listed(form)
+        if grid.above[:1] and grid.above[0][:2] == ("%", "asym"):
+            form.directed = True
+        if "e+" in " ".join(form.nodes):
+            form = relabelled(form, [in_full(label) for label in form.nodes])
+        return form
 
-    presumed = Notation(separator=grid.separator)
+    def read(self, frame: pd.DataFrame) -> EdgeTable | Matrix:
+        if not named_ends(frame.columns):
+            block = self._without_margins(frame)
+            self._lines = block.index
+            if (matrix := self.matrix(block.set_axis(pd.RangeIndex(len(block))))) is not None:
+                return self._without_totals(matrix)
+        return self.edge_list(frame, self.find_ends(frame))
 
-    def numbers(at: int | None) -> Floats | None:
-        if at is None:
-            return None
-        name = grid.cells[0, at] if has_header else at + 1
-        values = read_weights(name, cells[is_tie, at], lines[is_tie], given, presumed)
-        if (blank := np.isnan(values)).all():
-            return None
-        if blank.any():
+    def find_ends(self, frame: pd.DataFrame) -> list[int]:
+        if frame.shape[1] < 2:
+            raise ValueError("There is only one column, but an edge has a source and a target.")
+        return super().find_ends(frame)
+
+    def holds_numbers(self, cells: "pd.Series[Any]") -> bool:
+        if cells.dtype.kind != "O":
+            return cells.dtype.kind in "biuf"
+        texts = [text for text in label_texts(cells[:200]) if not is_blank(text)]
+        n_numbers = sum(is_number(text) or text.lower() in _TICKS for text in texts)
+        return 2 * n_numbers > len(texts) or not texts
+
+    def numbers(self, cells: Any) -> Numbers:
+        block = pd.DataFrame(cells)
+        lines = block.index if block.index.name == LINE else self._lines[: len(block)]
+        is_text = np.array([dtype.kind not in "biuf" for dtype in block.dtypes], dtype=bool)
+        values = np.empty(block.shape)
+        values[:, ~is_text] = block.loc[:, ~is_text].to_numpy(np.float64, na_value=np.nan)
+        if is_text.any():  # As one column, so that all of a matrix has one decimal mark.
+            texts = pd.Series(block.loc[:, is_text].to_numpy(dtype=object).ravel(), dtype=object)
+            texts.index = pd.Index(np.repeat(lines, is_text.sum()), name=LINE)
+            column = TextColumn(cells.name if cells.ndim == 1 else None, texts, _TICKS)
+            column.advice = "Correct that cell"
+            read = column.read("number", self.given, self.presumed)
+            values[:, is_text] = read.to_numpy(float, na_value=np.nan).reshape(-1, is_text.sum())
+        for line in lines[np.nonzero(np.isinf(values))[0][:1]]:
+            raise ValueError(f"Line {line} holds infinity.")
+        return values.reshape(cells.shape)
+
+    def weights(self, cells: "pd.Series[Any]") -> Numbers:
+        values = self.numbers(cells)
+        for line in cells.index[np.isnan(values)][:1]:
             raise ValueError(
-                f"Line {lines[is_tie][blank][0]} has no number in column {name!r}. Fill it in, "
-                "or delete the line."
+                f"Line {line} has no number in column {cells.name!r}. Fill it in, or delete the "
+                "line."
             )
         return values
 
-    weight_at = _weight_column(grid, names, ends, has_header)
-    if weight_at is not None and has_header and names[weight_at] not in ("weight", "score"):
-        notes.append(f"The weights are those in column {grid.cells[0, weight_at]!r}.")
-    if weight_at is None and not named_ends(names) and cells.shape[1] > ends[1] + 1:
-        _refuse_adjacency_list(cells[:, ends[1] + 1], {*labels, *nodes})
-    rank_at = names.index("rank") if "rank" in names else None
-    return EdgeTable(
-        nodes=as_labels(labels),
-        pairs=pairs,
-        weights=numbers(weight_at),
-        ranks=numbers(rank_at),
-        has_every_node=False,
-    )
+    def labels(self, values: Any) -> Any:
+        return label_texts(values)
 
-
-def _refuse_adjacency_list(third_column: Any, labels: Collection[str]) -> None:
-    filled = third_column[third_column != ""]
-    if 2 * sum(cell in labels for cell in filled) >= len(filled) > 0:
-        raise ValueError(
-            "The third column holds labels of nodes, but an edge list has one edge on each line. "
-            "If it has, name the two ends 'source' and 'target'."
+    def ask_for_ends(self, problem: str) -> ValueError:
+        return ValueError(
+            f"{problem} Name the columns of the two ends with {option('source')} and "
+            f"{option('target')}."
         )
 
-
-def _drop_columns_before_ends(grid: Grid, nodes: Collection[str], notes: list[str]) -> None:
-    """Drop the arrow in `a -> b`, the relation in `a likes b`, or the number in `1 a b`."""
-    if grid.cells.shape[1] < 3 or named_ends(grid.cells[0]):
-        return
-    sample = grid.cells[1 if len(grid.cells) > 1 else 0 : 200, :3].T
-    n_words = [sum(cell in nodes and not is_number(cell) for cell in cells) for cells in sample]
-    is_end = [2 * count > sample.shape[1] for count in n_words]
-    at = int(is_end[0])
-    if all(map(_ARROW.fullmatch, grid.cells[:200, 1])):
-        at = 1
-    elif not (is_end[2] and is_end[1 - at]) or any(cell in nodes for cell in sample[at]):
-        return
-    elif _WEIGHT.fullmatch(grid.cells[0, at].lower()):
-        grid.cells[:, at:] = np.roll(grid.cells[:, at:], -1, axis=1)
-        return
-    notes.append(f"Skipped column {at + 1}, which holds no labels: {grid.cells[-1, at]!r}.")
-    grid.cells = np.delete(grid.cells, at, axis=1)
-
-
-def _refuse_lists_in_cells(labels: Iterable[str], nodes: Collection[str]) -> None:
-    for label in labels if nodes else ():
-        parts = [part.strip() for part in _LIST_SEPARATOR.split(label)]
-        if len(parts) > 1 and label not in nodes and all(part in nodes for part in parts):
-            raise ValueError(
-                f"The cell {label!r} lists several nodes, but an edge list has one edge on each "
-                "line."
+    def edge_list(self, frame: pd.DataFrame, ends: list[int]) -> EdgeTable:
+        last = label_texts(frame.iloc[-1:, ends].to_numpy(dtype=object).ravel())
+        if TOTAL.fullmatch("".join(last)) and not all(last):
+            self.notes.append(f"Skipped line {frame.index[-1]}, which sums up the others.")
+            frame = frame.iloc[:-1]
+        frame = self.filtered(frame)
+        source, target = (frame.iloc[:, at] for at in ends)
+        if self.two_mode:
+            (first, left), (second, right) = _factorized(source), _factorized(target)
+            pairs = np.column_stack([first, np.where(second < 0, -1, second + len(left))])
+            nodes = np.concatenate([left, right])
+            is_second = np.arange(len(nodes)) >= len(left)
+        else:
+            if source.dtype != target.dtype:
+                source, target = source.astype(object), target.astype(object)
+            by_line = np.arange(2 * len(frame)).reshape(2, -1).T.ravel()
+            codes, nodes = _factorized(
+                pd.concat([source, target], ignore_index=True).array[by_line]
             )
+            pairs, is_second = codes.reshape(-1, 2), None
+        if pairs.min(initial=0) < 0:  # A lone label is a node without edges.
+            for line in frame.index[pairs.max(axis=1) < 0][:1]:
+                raise ValueError(f"Line {line} has neither a source nor a target.")
+            frame, pairs = frame[pairs.min(axis=1) >= 0], pairs[pairs.min(axis=1) >= 0]
+        for label in nodes if len(self.nodes) and not self.nodes.exact.issuperset(nodes) else ():
+            parts = [part.strip() for part in re.split("[,;|:]", label)]
+            if len(parts) > 1 and label not in self.nodes and all(p in self.nodes for p in parts):
+                raise ValueError(
+                    f"The cell {label!r} lists several nodes, but an edge list has one edge on "
+                    "each line."
+                )
+        table = EdgeTable(nodes=nodes, is_second=is_second, pairs=pairs, has_every_node=False)
+        return self.with_columns(table, frame, ends, self.chosen_weight(frame))
 
+    def filtered(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """The lines that `where` asks for."""
+        for name, wanted in self.where.items():
+            cells = frame.iloc[:, self.position(frame, "where", name)]
+            codes, levels = _factorized(cells)
+            spelled, keep = NodeLabels(levels), np.zeros(len(levels) + 1, dtype=bool)
+            for value in label_texts([wanted] if np.isscalar(wanted) else list(wanted)):
+                if (level := spelled.find(value)) is None:
+                    raise ValueError(
+                        f"No line has {value!r} in {cells.name!r}, only {list_some(levels)}."
+                    )
+                keep[:-1] |= levels == level
+            frame = frame[keep[codes]]
+            self.notes.append(f"Lines kept for their {cells.name!r}: {len(frame):,}.")
+        return frame
 
-def _refuse_misnamed_end(grid: Grid, ends: Sequence[int], nodes: Collection[str]) -> None:
-    """Under `drug,target,source`, the source is a database, and the first column is an end."""
-    is_end = [
-        any(cell in nodes for cell in cells) for cells in grid.cells[1:200, : max(ends) + 1].T
-    ]
-    if 0 not in ends and is_end[0] and is_end[ends[0]] != is_end[ends[1]]:
-        heading = grid.cells[0, ends[is_end[ends[0]]]]
-        raise ValueError(
-            f"Column {heading!r} holds no labels of nodes, but {grid.cells[0, 0]!r} does. Name the "
-            "two ends, and no other column, 'source' and 'target'."
-        )
+    def position(self, frame: pd.DataFrame, option_name: str, column: Any) -> int:
+        """The column that an option names. One without a name goes by its number, from 1."""
+        names = [str(each).lstrip("# ") for each in frame.columns]
+        column = f"column {column}" if f"column {column}" in names else str(column).lstrip("# ")
+        try:
+            return match_names(names, [column])[0]
+        except NoSuchColumnError as error:
+            error.option = option_name
+            raise
 
+    def chosen_weight(self, frame: pd.DataFrame) -> int | None:
+        return None if self.weight is None else self.position(frame, "weight", self.weight)
 
-def _refuse_other_tables(grid: Grid, ends: Sequence[int], nodes: Collection[str]) -> None:
-    """A table of nodes also starts with a column of labels, but its second column has none."""
-    heading, columns = grid.cells[0, ends[1]], grid.cells[1:, ends].T
-    could_list_nodes = len(set(columns[0])) == len(columns[0])
-    n_sources, n_targets = (sum(cell in nodes for cell in cells[:1000]) for cells in columns)
-    if _WEIGHT.fullmatch(heading.lower()) or (could_list_nodes and 10 * n_targets < n_sources):
-        raise ValueError(
-            f"This is not an edge list: column {heading!r} does not hold labels of nodes. If it "
-            "is one, name the two ends 'source' and 'target'."
-        )
+    def _chosen_ends(self, frame: pd.DataFrame) -> list[int]:
+        source, target = self.ends
+        if source is None or target is None or source == target:
+            raise self.ask_for_ends("An edge has two different ends.")
+        return [self.position(frame, "source", source), self.position(frame, "target", target)]
 
+    def _lines_of(self, cells: Any) -> Any:
+        return cells.index if cells.index.name == LINE else self._lines[: len(cells)]
 
-def named_ends(names: Iterable[str]) -> list[int] | None:
-    """Where a header has the source and the target, if it names both."""
-    names = [name.lower() for name in names]
-    found = [
-        [at for at, name in enumerate(names) if end.fullmatch(name)] for end in (_SOURCE, _TARGET)
-    ]
-    return [found[0][0], found[1][0]] if all(found) else None
-
-
-def _has_header(grid: Grid, nodes: Collection[str]) -> bool:
-    top, below = grid.cells[0], grid.cells[1:]
-    names = [name.lower() for name in top]
-    if named_ends(names) and not (top[0] in nodes and top[1] in nodes):
-        return True
-    for at in range(2, min(len(top), 6)):
-        is_word = not (is_blank(top[at]) or is_number(top[at]) or names[at] in TICKS)
-        if is_word and (_holds_weights(grid, at, slice(1, 200)) or _WEIGHT.fullmatch(names[at])):
+    def _has_header(self, grid: Grid, source: Source) -> bool:
+        top, below, names = grid.cells[0], grid.cells[1:], plain(grid.cells[0])
+        asked = plain(name for name in [*self.ends, self.weight, *self.where] if name is not None)
+        if grid.has_names or not top[0] or any(n in names and not n.isdecimal() for n in asked):
             return True
-    if _is_mentioned(grid, nodes):
-        return False
-    if len(nodes) or not top[0] or all(map(_ROLE.fullmatch, names[:2])):
-        return True
-    if _WEIGHT.fullmatch(names[1]) and grid.holds_numbers(1):
-        return True
-    words_above_numbers = grid.holds_numbers(0) and not (is_number(top[0]) or is_number(top[1]))
-    if words_above_numbers or not _NUMBERED_HEADINGS.fullmatch("\n".join(names[:2])):
-        return words_above_numbers
-    return not any(label.lower().startswith(names[0][:-1] or names[0]) for label in below[:5, 0])
-
-
-def _is_mentioned(grid: Grid, nodes: Collection[str]) -> bool:
-    """Whether a label on the first line is known to be a node."""
-    ends = grid.cells[:, :2]
-    return any(label in nodes or label in ends[1:] for label in filter(None, ends[0]))
-
-
-def _weight_column(
-    grid: Grid, names: Sequence[str], ends: Sequence[int], has_header: bool
-) -> int | None:
-    others = [at for at in range(len(names)) if at not in ends]
-    if named := [at for at in others if _WEIGHT.fullmatch(names[at])]:
-        return min(named, key=lambda at: "weight" not in names[at])
-    for at in others:  # Data for link prediction marks its edges and non-edges so.
-        if names[at] == "label" and set(grid.cells[1:, at]) in ({"0", "1"}, {"-1", "1"}):
-            return at
-    others = (
-        [at for at in others if not _NOT_A_WEIGHT.fullmatch(names[at])]
-        if has_header
-        else others[:1]
-    )
-    numeric = [at for at in others if _holds_weights(grid, at, slice(int(has_header), 200))]
-    if len(numeric) > 1:
-        raise ValueError(
-            f"Any of the columns {list_some(grid.cells[0, numeric])} could hold the weights. Name "
-            "one of them 'weight', or delete them."
+        if named_ends(top) and not (len(top) == 2 and all(name in self.nodes for name in top)):
+            return True
+        if not len(below) and len(top) > 3 and not asked and not any(map(is_number, top)):
+            raise ValueError("There are no rows below the header.")
+        for at in range(2, min(len(top), 8)):
+            is_word = not (is_blank(top[at]) or is_number(top[at]) or names[at] in _TICKS)
+            is_ticked = not _TICKS.keys().isdisjoint(plain(below[:, at]))
+            if is_word and (is_weight(names[at]) or grid.holds_numbers(at) or is_ticked):
+                return True
+        side = set(below[:, 0])
+        is_corner = not is_number(top[0]) and top[0] not in side
+        if len(top) > 2 and len(below) == len(side) > 1 and is_corner and side <= set(top[1:]):
+            return self.holds_numbers(pd.Series(below[:, 1]))  # A matrix's labels are on both axes.
+        ends = top[:3:2] if len(top) > 2 and _ARROW.fullmatch(top[1]) else top[:2]
+        if any(end in self.nodes for end in ends) or (asked and all(map(str.isdecimal, asked))):
+            return False
+        if any(end in below[:, :2] for end in ends):
+            return False
+        is_named = all(ROLE.fullmatch(name) or is_weight(name) for name in names[:2])
+        is_paired = paired_names(names[:2]) and not any(
+            label.casefold().startswith(names[0][:-1] or names[0]) for label in below[:5, 0]
         )
-    return numeric[0] if numeric else None
+        is_over_numbers = len(top) > 1 and grid.holds_numbers(1) and not is_number(top[0])
+        is_over_numbers &= not is_number(top[-1]) or bool(LABEL_HEADING.fullmatch(top[0]))
+        is_over_numbers |= grid.holds_numbers(0) and not any(map(is_number, ends))
+        if len(self.nodes) or is_named or is_paired or is_over_numbers:
+            self.notes.append(f"Line {grid.lines[0]} is taken as a header.")
+            return True
+        # Numbers and codes such as `n1` are no column's name.
+        if all(ends) and len(below) and not re.search(r"\d", "".join(top)):
+            source.note(
+                f"Line {grid.lines[0]} is taken as an edge: {list_some(ends)}. If it is a header, "
+                f"name its columns with {option('source')} and {option('target')}.",
+                source.doubts,
+            )
+        return False
+
+    def _without_margins(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """A square matrix without its totals and remarks, and with its labels in front, alike."""
+        for at in (0, frame.shape[1] - 1) if len(frame) < frame.shape[1] + 3 else ():
+            side = label_texts(frame.iloc[:, at])
+            spelled = NodeLabels(side)
+            top = np.array([spelled.find(name) for name in frame.columns], dtype=object)
+            top[at] = None
+            rows, columns = pd.Index(side).isin(top), np.flatnonzero(pd.notna(top))
+            margins = [*side[~rows], *np.delete(frame.columns, [at, *columns])]
+            remarks = [name for name in margins if not TOTAL.fullmatch(name)]
+            cells = frame.loc[:, frame.columns.isin(remarks)], frame[pd.Index(side).isin(remarks)]
+            texts = (label_texts(part.to_numpy(dtype=object).ravel()) for part in cells)
+            if (
+                len(columns) < 2
+                or self.two_mode
+                or not self.holds_numbers(frame.iloc[:, columns[0]])
+            ):
+                continue
+            is_square = len(columns) > 2 or not (margins or at)
+            if is_square and not any(any(map(is_number, part)) for part in texts):
+                self.notes += [f"Skipped {list_some(margins)}, beside the matrix."] * bool(margins)
+                block: pd.DataFrame = frame.iloc[rows, [at, *columns]]
+                return block.set_axis(["", *top[columns]], axis=1)
+            is_two_mode = self.space is not None and self.space.n_first is not None
+            if remarks and len(margins) <= len(columns) and not (is_two_mode or is_number(side[0])):
+                raise ValueError(
+                    "This looks like an adjacency matrix, but these labels are not both along the "
+                    f"top and down the side: {list_some(sorted(remarks))}. If its rows and columns "
+                    f"are two sets of nodes, pass {option('two_mode', True)}."
+                )
+        return frame
+
+    def _without_totals(self, matrix: Matrix) -> Matrix:
+        values, nodes, is_second = matrix.values, matrix.nodes, matrix.is_second
+        n_rows, n_columns = values.shape
+        keep = np.ones(len(nodes), dtype=bool)
+        for at, cells in ((n_rows - 1, values), (len(nodes) - 1, values.T)):
+            if TOTAL.fullmatch(nodes[at]):
+                sums = np.nansum(cells[:-1, :-1], axis=0)
+                keep[at] = not np.allclose(cells[-1, :-1], sums, rtol=0.005, atol=0)
+        if not keep.all():
+            self.notes.append(f"Skipped {list_some(nodes[~keep])}, which sums up the others.")
+            values = values[keep[:n_rows]][:, keep[-n_columns:]]
+        sides = None if is_second is None else is_second[keep]
+        return replace(matrix, nodes=nodes[keep], is_second=sides, values=values)
+
+    def _refuse_bare_matrix(self, frame: pd.DataFrame) -> None:
+        if frame.shape[1] > 2 and all(self.holds_numbers(c) for _, c in frame.iloc[:, :9].items()):
+            corner = self.numbers(frame.iloc[:50, :50])
+            is_square = len(frame) == frame.shape[1]
+            if np.isin(corner, (0, 1)).all() or (
+                is_square and (len(frame) > 5 or np.array_equal(corner, corner.T))
+            ):
+                raise self.ask_for_ends(
+                    "This looks like a matrix, which needs the nodes' labels along the top and "
+                    "down the side. Is it an edge list?"
+                )
 
 
-def _holds_weights(grid: Grid, at: int, rows: slice) -> bool:
-    is_yes_or_no = {cell.lower() for cell in grid.cells[rows, at]} == {"yes", "no"}
-    return is_yes_or_no or grid.column(at, at, rows).kind == "number"
+def listed(matrix: Matrix) -> EdgeTable:
+    """Where zeros mark the non-edges, a blank is unknown. Otherwise only the edges are given."""
+    table = matrix.edge_table(zeros=True)
+    has_zeros = (~table.present & (table.pairs[:, 0] != table.pairs[:, 1])).any()
+    return table if has_zeros else replace(table, is_filled=None)
+
+
+def relabelled(table: EdgeTable, labels: Sequence[str]) -> EdgeTable:
+    """The table with new labels. Nodes of one side that now share a label become one."""
+    sides = np.zeros(len(labels), dtype=bool) if table.is_second is None else table.is_second
+    keys = 2 * pd.factorize(nodes := np.array(labels, dtype=object))[0] + sides
+    firsts = ~pd.Index(keys).duplicated()
+    is_second = None if table.is_second is None else sides[firsts]
+    pairs = pd.factorize(keys)[0][table.pairs]
+    return replace(table, nodes=nodes[firsts], is_second=is_second, pairs=pairs)
+
+
+def _factorized(cells: Any) -> tuple[Any, Any]:
+    """Each cell's position among the labels, or -1 for an empty one, and the labels."""
+    codes, distinct = pd.factorize(cells)
+    labels = label_texts(distinct)
+    if cells.dtype.kind == "i":
+        return codes, labels
+    labels = np.where(labels == "", np.array(None), labels)
+    positions, labels = pd.factorize(labels)  # 7 and "7" are one.
+    return np.append(positions, -1)[codes], labels

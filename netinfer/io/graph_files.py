@@ -1,149 +1,342 @@
-"""Networks in graph formats: GraphML, GML and Pajek through igraph, GEXF through networkx."""
+"""Graph formats. Each goes to its library once the dialects that it trips on are smoothed out."""
 
 import io
 import re
 import tempfile
 import warnings
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.io import mminfo, mmread
 
 from netinfer.core.edge_table import EdgeTable
 from netinfer.core.extras import import_extra
+from netinfer.core.forms import two_sides
+from netinfer.core.frames import is_weight, plain
 from netinfer.core.labels import as_labels
-from netinfer.core.resources import require_memory
-from netinfer.core.types import Floats
 from netinfer.io.delimited import tidy
+from netinfer.io.edge_lists import FileRules
+from netinfer.io.grid import is_filled, label_texts
 from netinfer.io.source import Source
-from netinfer.tables.cells import as_text
+from netinfer.tables.cells import LINE
 
-_OPENINGS = {
-    "GraphML": re.compile(r"\A\s*<.*<graphml[\s>]|\A\s*<graphml[\s>]", re.DOTALL),
-    "GEXF": re.compile(r"\A\s*<.*<gexf[\s>]|\A\s*<gexf[\s>]", re.DOTALL),
-    "GML": re.compile(r"^\s*graph\s*\[", re.MULTILINE),
-    "Pajek": re.compile(r"^\s*\*vertices\s+(\d+)", re.MULTILINE | re.IGNORECASE),
+_GML_TOKEN = re.compile(r'"[^"]*"|(?<![^\s\[])(id|source|target)\s+("[^"]*"|[^\s\[\]]+)')
+_PAJEK_SECTION = re.compile(r"^[ \t]*\*(\w+)(.*)\n((?:(?![ \t]*\*).*\n)*)", re.MULTILINE)
+_PAJEK_LINE = {  # What is kept of a line. The rest is about drawing, or time.
+    "vertices": r'\d+(?:[ \t]+(?:"[^"\n]*"|\S+))?',
+    "arcs": r"\d+[ \t]+\d+(?:[ \t]+[-+]?\.?\d[-+.\deE]*(?!\S))?",
 }
-_SUFFIXES = {
-    ".graphml": "GraphML",
-    ".gexf": "GEXF",
-    ".gml": "GML",
-    ".net": "Pajek",
-    ".paj": "Pajek",
-}
-_XML_DECLARATION = re.compile(r"\A\s*(?:<\?xml[^>]*\?>)?")
-_CHARACTER_CODE = re.compile(r"&#(\d{1,6});")
-_BYTES_PER_NODE = 300
+_DL_HEADING = re.compile(r"((?:(?:row|col\w*|level|matrix) )?labels|data)\s*:", re.IGNORECASE)
+
+
+@dataclass
+class Graph:
+    """Nodes with an `id` and any attributes, and edges whose first two columns are their rows.
+
+    The edges' `type` is "directed" or "undirected", if the format says.
+    """
+
+    nodes: pd.DataFrame
+    edges: pd.DataFrame
 
 
 def graph_format(source: Source) -> str | None:
     """The graph format that a file's opening, or else its extension, shows."""
-    if source.is_workbook or source.suffix in (".csv", ".tsv"):
+    if source.suffix in (".csv", ".tsv") or source.is_typed:
         return None
-    opening = source.text()[:4000]
-    shown = (name for name, pattern in _OPENINGS.items() if pattern.search(opening))
-    return next(shown, _SUFFIXES.get(source.suffix))
+    opening = source.content[:20_000]
+    if isinstance(opening, bytes):  # The openings are ASCII, but perhaps with NULs between.
+        opening = opening.replace(b"\0", b"").decode("ascii", "ignore")
+    opening = opening.lstrip("\ufeff").replace("\r", "\n")
+    flags = re.MULTILINE | re.IGNORECASE
+    shown = [name for name, (sign, *_) in _FORMATS.items() if re.search(sign, opening, flags)]
+    named = [name for name, (_, endings, _) in _FORMATS.items() if source.suffix in endings.split()]
+    return next(iter(shown + named), None)
 
 
-def ties_from_graph_file(source: Source, form: str, nodes: Collection[str]) -> EdgeTable:
-    """Read a graph file. The `nodes`, if known, show which attribute holds the labels."""
-    text = source.text().replace("\r\n", "\n").replace("\r", "\n")
-    if form in ("GraphML", "GEXF"):
-        text = _XML_DECLARATION.sub("", text, count=1)  # It names an encoding that is now undone.
-    namings, pairs, values, is_directed = (
-        _by_networkx(text) if form == "GEXF" else _by_igraph(text, form)
-    )
-    weights = next((values[name] for name in ("weight", "value", "score") if name in values), None)
-    return EdgeTable(
-        nodes=as_labels(_choose_labels(namings, nodes, ids_first="rank" in values)),
-        pairs=np.array(pairs, dtype=np.int64).reshape(-1, 2),
-        weights=_as_numbers(weights),
-        ranks=_as_numbers(values.get("rank")),
-        directed=is_directed,
-    )
+def read_graph_file(source: Source, form: str, rules: FileRules) -> EdgeTable:
+    """Read a graph file. Its edges' attributes mean what the columns of an edge list do."""
+    try:
+        graph = _FORMATS[form][2](source)
+    except KeyError as error:
+        raise ValueError(f"This cannot be read as {form}: {error} is missing.") from None
+    except (SyntaxError, ValueError, IndexError, TypeError, OverflowError, RuntimeError) as error:
+        raise ValueError(f"This cannot be read as {form}: {error}") from None
+    nodes, edges = graph.nodes, graph.edges
+    edges.index = pd.Index(np.arange(1, len(edges) + 1), name=LINE)
+    for at in [at for at, name in enumerate(plain(edges.columns)) if is_weight(name)]:
+        cells = edges.iloc[:, at]
+        if "weight" in str(cells.name).lower() or cells.notna().any():
+            edges.isetitem(at, np.where(is_filled(cells), cells.astype(object), 1))
+    edges = rules.filtered(edges)
+    pairs = edges.iloc[:, :2].to_numpy(np.int64)
+    marks = label_texts(nodes["bipartite"]) if "bipartite" in nodes else ()
+    sides = two_sides([{"0": 0, "1": 1, "False": 0, "True": 1}.get(m, 2) for m in marks], pairs)
+    if sides is None and rules.two_mode:
+        sides = ~np.isin(np.arange(len(nodes)), pairs[:, 0])
+    labels = _choose_labels(nodes, sides, rules, ids_first="rank" in edges)
+    table = EdgeTable(nodes=labels, is_second=sides, pairs=pairs)
+    table = rules.with_columns(table, edges, [0, 1], rules.chosen_weight(edges))
+    table = replace(table, directed=graph.edges.attrs.get("directed")) if edges.empty else table
+    space = rules.space
+    if nodes.attrs.get("are_rows") and space and not rules.nodes.exact.issuperset(labels):
+        table.by_position = True
+        rules.notes.append("The file has no labels, so its rows are the nodes in their order.")
+    return table
 
 
-def _by_igraph(text: str, form: str) -> tuple[dict[str, Any], Any, dict[str, Any], bool]:
+def _choose_labels(nodes: pd.DataFrame, sides: Any, rules: FileRules, *, ids_first: bool) -> Any:
+    """The ids, names or labels: whichever match most nodes. Ids that only count come last."""
+
+    def texts(key: Any) -> Any:
+        labels = label_texts(nodes[key])
+        return labels if nodes[key].dtype.kind == "i" else np.fromiter(map(tidy, labels), object)
+
+    ids = texts("id")
+    keys = [key for name in ("name", "label") for key in nodes if str(key).lower() == name]
+    options = [np.where(labels == "", ids, labels) for labels in map(texts, keys)]
+    only_count = options and all(re.fullmatch(r"n?\d+(?:::n\d+)*", each) for each in ids)
+    # We write labels as ids, unless the two sides share one.
+    is_ours = ids_first and (sides is None or not only_count)
+    options.insert(len(options) if only_count and not is_ours else 0, ids)
+    parts = [slice(None)] if sides is None else [sides, ~sides]
+    distinct = [own for own in options if all(len({*own[p]}) == len(own[p]) for p in parts)]
+    fits = [sum(label in rules.nodes for label in own[:1000]) for own in distinct]
+    return distinct[fits.index(max(fits))] if distinct else as_labels(ids)
+
+
+def _by_igraph(source: Source, text: str, form: str) -> Graph:
     igraph = import_extra("igraph", f"Reading {form}")
-    if form == "GML":
-        text = _CHARACTER_CODE.sub(_character, text)
-    elif form == "Pajek" and (declared := _OPENINGS[form].search(text)):
-        n_nodes = int(declared[1][:20])
-        require_memory(
-            _BYTES_PER_NODE * n_nodes, f"A graph of {n_nodes:,} nodes", "Check *Vertices."
-        )
-    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # They concern drawing attributes, which we do not use.
+    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
         path = Path(folder, "graph")  # igraph reads only real files, and only in UTF-8.
         path.write_bytes(text.encode() + b"\n")
         try:
             graph = igraph.Graph.Read(str(path), format=form.lower())
         except (igraph.InternalError, NotImplementedError, MemoryError) as error:
-            reason = " ".join(re.sub(r"^Error at \S+ | -- .*$", "", str(error)).split())
-            raise ValueError(f"This is not valid {form}: {reason}") from None
-    namings = {name.lower(): graph.vs[name] for name in graph.vs.attributes()}
-    if form == "GraphML" and "id" in namings:  # igraph leaves the ampersands in ids escaped.
-        namings["id"] = [as_text(each).replace("&#38;", "&") for each in namings["id"]]
-    if form == "Pajek":
-        namings["id"] = range(1, graph.vcount() + 1)
-    namings.setdefault("id", range(graph.vcount()))
-    values = {name.lower(): graph.es[name] for name in graph.es.attributes()}
-    return namings, graph.get_edgelist(), values, graph.is_directed()
+            raise SyntaxError(re.sub(r"^Error at \S+ | -- .*$", "", str(error))) from None
+    for message in (str(each.message) for each in caught):
+        if "omposite" not in message:  # Such attributes are about drawing.
+            source.note(f"igraph reports: {message.split(' Location:')[0]}", source.doubts)
+    nodes, edges = graph.get_vertex_dataframe(), graph.get_edge_dataframe()
+    edges.attrs["directed"] = graph.is_directed()
+    return Graph(nodes.assign(id=nodes.get("id", nodes.index + 1)), edges)
 
 
-def _character(code: re.Match[str]) -> str:
-    """networkx writes `é` as `&#233;`, but igraph knows only the named entities."""
-    return {'"': "&quot;", "&": "&amp;"}.get(character := chr(int(code[1])), character)
+def _with_type(edges: pd.DataFrame, is_directed: Any) -> pd.DataFrame:
+    """The edges with their directions, which come before any `type` of the file's own."""
+    kinds = np.where(np.broadcast_to(is_directed, len(edges)), "directed", "undirected")
+    edges.insert(2, "TYPE", kinds, allow_duplicates=True)
+    return edges
 
 
-def _by_networkx(text: str) -> tuple[dict[str, Any], Any, dict[str, Any], bool]:
-    networkx = import_extra("networkx", "Reading GEXF")
-    try:
-        graph = networkx.read_gexf(io.BytesIO(text.encode()))
-    except (networkx.NetworkXError, SyntaxError, KeyError, TypeError) as error:
-        raise ValueError(f"This is not valid GEXF: {error}") from None
-    except RecursionError:
-        raise ValueError(
-            "The nodes are nested too deeply. Save the graph without groups."
-        ) from None
-    position = {node: at for at, node in enumerate(graph)}
-    edges = list(graph.edges(data=True))
-    names = {name for *_, data in edges for name in data}
-    return (
-        {"id": list(graph), "label": [label for _, label in graph.nodes(data="label")]},
-        [(position[source], position[target]) for source, target, _ in edges],
-        {name.lower(): [data.get(name) for *_, data in edges] for name in names},
-        graph.is_directed(),
-    )
+def _gml(source: Source) -> Graph:
+    numbers: dict[str, int] = {}
+
+    def smooth(token: re.Match[str]) -> str:
+        if token[1]:  # igraph wants numbers for ids, but Gephi writes words.
+            return f"{token[1]} {numbers.setdefault(token[2].strip(chr(34)), len(numbers))}"
+        # networkx writes `é` as `&#233;`, but igraph knows only the named entities.
+        text = token[0].replace("&#34;", "&quot;").replace("&#38;", "&amp;")
+        return re.sub(r"&#(\d{1,6});", lambda code: chr(int(code[1])), text)
+
+    graph = _by_igraph(source, _GML_TOKEN.sub(smooth, source.text()), "GML")
+    ids = dict(enumerate(numbers))
+    graph.nodes["id"] = [ids.get(number, "") for number in graph.nodes["id"]]
+    return Graph(graph.nodes, _with_type(graph.edges, graph.edges.attrs["directed"]))
 
 
-def _choose_labels(
-    namings: Mapping[str, Sequence[Any]], nodes: Collection[str], *, ids_first: bool
-) -> list[str]:
-    """The ids, names or labels: whichever match most nodes. Ids that only count come last."""
-    ids = [tidy(as_text(each)) for each in namings["id"]]
-    options = [
-        [
-            tidy(as_text(label)) if label or label == 0 else fallback
-            for label, fallback in zip(namings[key], ids, strict=True)
-        ]
-        for key in ("name", "label")
-        if key in namings
+def _pajek(source: Source) -> Graph:
+    """igraph stops at an empty line, and knows one relation, so it gets one section at a time."""
+    sections = [
+        (kind.lower(), *rest) for kind, *rest in _PAJEK_SECTION.findall(source.text() + "\n")
     ]
-    only_count = all(re.fullmatch(r"n?\d+", each) for each in ids)
-    options.insert(len(options) if only_count and not ids_first else 0, ids)
-    distinct = [labels for labels in options if len(set(labels)) == len(labels)]
-    return max(distinct or options, key=lambda labels: sum(label in nodes for label in labels))
+    start = next((at for at, section in enumerate(sections) if section[0] == "vertices"), None)
+    if start is None or not (sizes := re.findall(r"\d{1,30}", sections[start][1])):
+        raise SyntaxError("*Vertices and their number are missing.")
+    source.check_declared(int(sizes[0]))
+    opening, parts = f"*Vertices {' '.join(sizes[:2])}\n", list[pd.DataFrame]()
+    for at, (kind, title, body) in enumerate(sections[start:]):
+        if at and kind not in ("arcs", "edges", "arcslist", "edgeslist", "matrix"):
+            source.note(f"Skipped the rest of the file, from *{kind}{title}.", source.doubts)
+            break
+        kept = re.compile(_PAJEK_LINE.get(kind.replace("edges", "arcs"), ".*") + "|.*")
+        lines = [kept.findall(line.strip())[0] for line in body.split("\n")]
+        body = "\n".join(line for line in lines if line and line[0] != "%")
+        if not at:
+            nodes = _by_igraph(source, opening + body, "Pajek").nodes
+        elif body:
+            source.check_declared(int(sizes[0]) * len(parts) // 10)
+            edges = _by_igraph(source, f"{opening}*{kind}\n{body}", "Pajek").edges
+            edges = _with_type(edges, kind.startswith("arcs"))
+            edges = edges.drop(columns="TYPE") if kind == "matrix" else edges
+            relation = re.findall(r':\s*(\d+)\s*"?([^"]*)', title)
+            parts.append(
+                edges.assign(relation=relation[0][1] or relation[0][0]) if relation else edges
+            )
+    edges = pd.concat(parts) if parts else pd.DataFrame(columns=["source", "target"])
+    return Graph(nodes.rename(columns={"type": "bipartite"}), edges)
 
 
-def _as_numbers(values: Sequence[Any] | None) -> Floats | None:
-    if values is None:
-        return None
+def _dl(source: Source) -> Graph:
+    """Read here, because igraph's reader crashes on some files and lacks most of the format."""
+    _, *rest = _DL_HEADING.split(text := source.text())
+    blocks = {name.lower()[:3]: body for name, body in zip(rest[::2], rest[1::2], strict=True)}
+    heading = text[: len(text) - len(data := blocks.pop("dat", ""))].lower()
+    sizes = {key: int(n) for key, n in re.findall(r"\b(n[rcm]?)\s*=?\s*(\d{1,30})", heading)}
+    shape, two_mode = [sizes.get(key) or sizes["n"] for key in ("nr", "nc")], "nr" in sizes
+    source.check_declared(sum(shape) + sizes.get("nm", 0))
+    words = {key: _dl_words(body) for key, body in blocks.items()}
+    down = words.get("row") or words.get("lab") or words.get("col", []) * (not two_mode)
+    across, is_embedded = words.get("col", []) if two_mode else down, "embedded" in heading
+    if listing := re.search(r"\b(edge|node)list", heading):
+        rows = {label: at for at, label in enumerate(down)}
+        axes = rows, {label: at for at, label in enumerate(across)} if two_mode else rows
+
+        def find(side: int, word: str) -> int:
+            at = axes[side].setdefault(word, len(axes[side])) if is_embedded else int(word) - 1
+            if not 0 <= at < shape[side]:
+                raise SyntaxError(f"{word!r} is not among the {shape[side]:,} nodes.")
+            return at
+
+        entries = [
+            (
+                level,
+                find(0, line[0]),
+                find(1, end),
+                *(line[2:3] if listing[1] == "edge" else ()),
+                1,
+            )[:4]
+            for level, block in enumerate(data.split("!"))
+            for line in map(_dl_words, block.split("\n"))
+            for end in line[1 : 2 if listing[1] == "edge" else None]
+        ]
+        *ends, values = np.array(entries, dtype=float).reshape(-1, 4).T
+        (levels, first, second), (down, across) = np.array(ends, int), map(list, axes)
+    else:
+        cells = np.array(_dl_words(data), dtype=object)
+        if is_embedded:
+            across, body = [*cells[: shape[1]]], cells[shape[1] :].reshape(-1, shape[1] + 1)
+            down, cells = [*body[:, 0]], body[:, 1:]
+        matrices = cells.astype(float).reshape(sizes.get("nm", 1), *shape)
+        levels, first, second = np.nonzero(matrices)
+        values = matrices[levels, first, second]
+    graph = _matrix_graph(first, second, values, shape, two_mode)
+    if "nm" in sizes:
+        names = words.get("lev") or words.get("mat") or range(1, sizes["nm"] + 1)
+        graph.edges["relation"] = np.array(names)[levels]
+    if down or across:
+        sides = ([*labels, *[""] * n][:n] for labels, n in zip((down, across), shape, strict=True))
+        graph.nodes["name"] = [label for side in sides for label in side][: len(graph.nodes)]
+        graph.nodes.attrs = {}
+    return graph
+
+
+def _dl_words(text: str) -> list[str]:
+    return [word.strip('"') for word in re.findall(r'"[^"]*"|[^\s,]+', text)]
+
+
+def _matrix_market(source: Source) -> Graph:
+    data = re.sub(r"\n\s*\n", "\n", source.text().replace("\0", "").strip() + "\n").encode()
+    *shape, n_entries, _, field, symmetry = mminfo(io.BytesIO(data))
+    source.check_declared(max(sum(shape), n_entries))
+    if field == "complex" or min(shape) < 1 or (symmetry != "general" and shape[0] != shape[1]):
+        raise SyntaxError(f"a {field} {symmetry} matrix of {shape[0]} × {shape[1]} is no network.")
+    entries = sparse.coo_array(mmread(io.BytesIO(data)))
+    graph = _matrix_graph(entries.row, entries.col, entries.data, shape, shape[0] != shape[1])
+    if symmetry == "symmetric":
+        graph.edges = _with_type(graph.edges[entries.row >= entries.col].copy(), False)
+    return replace(graph, edges=graph.edges.drop(columns=["weight"] * (field == "pattern")))
+
+
+def _matrix_graph(rows: Any, columns: Any, values: Any, shape: Any, two_mode: bool) -> Graph:
+    sizes = shape if two_mode else shape[:1]
+    nodes = pd.DataFrame({"id": np.concatenate([np.arange(1, size + 1) for size in sizes])})
+    nodes["bipartite"], nodes.attrs["are_rows"] = np.arange(len(nodes)) >= shape[0], True
+    ends = {"source": rows, "target": columns + two_mode * shape[0]}
+    return Graph(nodes, pd.DataFrame({**ends, "weight": values}))
+
+
+def _sif(source: Source) -> Graph:
+    text, rows = source.text(), dict[str, int]()
+    edges = []
+    for number, line in enumerate(text.split("\n"), 1):
+        cells = [cell for cell in map(tidy, line.split("\t" if "\t" in text else None)) if cell]
+        if len(cells) == 2:
+            raise SyntaxError(f"line {number} needs a node, a relation and another node.")
+        ends = [rows.setdefault(cell, len(rows)) for cell in cells[:1] + cells[2:]]
+        edges += [(ends[0], end, cells[1]) for end in ends[1:]]
+    frame = pd.DataFrame(edges, columns=["source", "target", "relation"])
+    return Graph(pd.DataFrame({"id": list(rows)}, dtype=object), frame)
+
+
+def _xml(source: Source) -> Graph:
+    """GraphML and GEXF, as flat multigraphs in the one dialect that networkx is sure to read."""
+    is_decoded = source.encoding or source.has_byte_order_mark
+    root = ElementTree.fromstring((source.text() if is_decoded else source.content).lstrip())
+    is_gexf = root.tag.endswith("gexf")
+    networkx = import_extra("networkx", "Reading GEXF" if is_gexf else "Reading GraphML")
+    own = root.tag[: root.tag.find("}") + 1]
+    for element in root.iter():
+        element.tag = element.tag.removeprefix(own)
+    for key in [*root.iter("attribute"), *root.iter("key")]:  # We read the numbers ourselves.
+        key.attrib |= {"type": "string", "attr.type": "string"}
+        key.attrib.setdefault("attr.name", key.get("id", ""))
+    if (graph := root.find("graph")) is None or root.find(".//hyperedge") is not None:
+        raise SyntaxError("it must hold a graph whose edges each have two ends.")
+    default = graph.get("defaultedgetype" if is_gexf else "edgedefault", "undirected")
+    nodes, edges, is_directed = [*graph.iter("node")], [*graph.iter("edge")], []
+    for at, edge in enumerate(edges):
+        kind = edge.attrib.pop("type" if is_gexf else "directed", default)
+        is_directed.append(kind in ("directed", "true"))
+        edge.set("id", str(at))  # networkx lists the edges by node.
+    for element in nodes + edges:
+        element[:] = [child for child in element if child.tag in ("data", "attvalues")]
+        for name in ("start", "end", "pid", "yfiles.foldertype"):
+            element.attrib.pop(name, None)
+    graph.attrib = {"defaultedgetype": "directed", "edgedefault": "directed"}
+    graph[:] = graph.findall("attributes") if is_gexf else nodes + edges
+    if is_gexf:
+        for block in graph:
+            block.attrib.pop("mode", None)
+        ElementTree.SubElement(graph, "nodes").extend(nodes)
+        ElementTree.SubElement(graph, "edges").extend(edges)
+    root.attrib = {"xmlns": _NAMESPACES[is_gexf]}
+    stream = io.BytesIO(ElementTree.tostring(root))
     try:
-        numbers = np.array([None if each == "" else each for each in values], dtype=np.float64)
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"The edges' weights must be numbers: {error}.") from None
-    if np.isinf(numbers).any():
-        raise ValueError("An edge has an infinite weight.")
-    return np.nan_to_num(numbers, nan=1.0)  # In these formats an edge weighs 1 by default.
+        if is_gexf:
+            read = networkx.read_gexf(stream)
+        else:
+            read = networkx.read_graphml(stream, force_multigraph=True)
+    except networkx.NetworkXError as error:
+        raise SyntaxError(error) from None
+    rows = {node: at for at, node in enumerate(read)}
+    defaults = read.graph.get("edge_default", {})
+    listed = read.edges(data=True, keys=True) if read.is_multigraph() else read.edges(data=True)
+    records: list[Any] = [None] * len(edges)
+    for first, second, *key, data in listed:
+        at = int(key[0] if key and not is_gexf else data.pop("id"))
+        records[at] = {0: rows[first], 1: rows[second], **defaults, **data}
+    table = pd.DataFrame(records, columns=None if records else [0, 1], dtype=object)
+    table.attrs["directed"] = default == "directed"
+    attributes = pd.DataFrame([data for _, data in read.nodes(data=True)], dtype=object)
+    return Graph(attributes.assign(id=list(rows)), _with_type(table, is_directed))
+
+
+_NAMESPACES = ("http://graphml.graphdrawing.org/xmlns", "http://www.gexf.net/1.2draft")
+#: Each format's opening, its extensions and its reader.
+_FORMATS: dict[str, tuple[str, str, Callable[[Source], Graph]]] = {
+    "GraphML": (r"\A\s*(?=<)(?s:.*)<graphml[\s>]", ".graphml", _xml),
+    "GEXF": (r"\A\s*(?=<)(?s:.*)<gexf[\s>]", ".gexf", _xml),
+    "GML": (r"^[ \t]*graph\s*\[", ".gml", _gml),
+    "Pajek": (r"^[ \t]*\*vertices\s+\d", ".net .paj", _pajek),
+    "Matrix Market": (r"\A\s*%%MatrixMarket", "", _matrix_market),
+    "UCINET DL": (r"\A\s*dl[\s,]+(?:n[rcm]?\s*=?\s*\d|format)", ".dl", _dl),
+    "SIF": (r"(?!)", ".sif", _sif),
+}

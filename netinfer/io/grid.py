@@ -1,142 +1,269 @@
 """Find the table in a file: below its titles, above its footnotes, between its empty rows."""
 
 import re
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from netinfer.core.frames import named_ends
 from netinfer.core.resources import require_memory
-from netinfer.core.types import Booleans, Integers
-from netinfer.io.delimited import Row, split_cells, tidy_row
+from netinfer.io.delimited import Delimited, Row
 from netinfer.io.source import Source
-from netinfer.io.workbook import read_sheet
-from netinfer.tables.cells import BLANKS, LINE, TextColumn, is_blank, is_number
+from netinfer.io.workbook import read_parquet, read_sheet
+from netinfer.tables.cells import BLANKS, LINE, Notation, TextColumn, as_text, is_blank, is_number
 
 LABEL_HEADING = re.compile(
-    r"#?(?:.*[\W_])?(?:id|name|label|node|vertex|code|key|sample|gene|country)s?", re.IGNORECASE
+    r"(?i:#?(?:.*[\W_])?(?:id|name|label|node|vertex|code|key|sample|gene|country|person)s?)"
+    r"|\w*[a-z]I[dD]"
 )
 TOTAL = re.compile(r"(?:grand )?(?:totals?|sum|summe|gesamt|all|mean|average):?", re.IGNORECASE)
 
-_SAMPLE_ROWS = 200
-_MOST_TITLE_ROWS = 12
-_COMMENT = re.compile(r"[#%](?:$|[\s#%])|```")
-_RULE = re.compile(r":?-{3,}:?")
-_FOOTNOTE = re.compile(r"[*†#©(].*\s")
+_SAMPLE, _MOST_TITLE_ROWS = 200, 12
+_COMMENT = re.compile(r"[#%](?:$|[\s#%])|![A-Za-z]+_")
+_FOOTNOTE = re.compile(r"[*†#©(].*\s|![A-Za-z]+_")
 _CREDIT = re.compile(r"(?:sources?|notes?) ?:", re.IGNORECASE)
+_OTHER_FORMAT = re.compile(
+    r'\s*(?:<\?xml|<!doctype|<html|<table|\[\s*[{\[]|\{\s*"|(?:strict )?(?:di)?graph\b[^\n,;]*\{)',
+    re.IGNORECASE,
+)
 
 
-@dataclass
 class Grid:
-    """A rectangle of text cells, whose first row may be a header, and each row's line number."""
+    """The table in a text, a workbook or a Parquet file. What is skipped goes in the notes.
 
-    cells: NDArray[Any]
-    lines: Integers
-    separator: str
+    Attributes
+    ----------
+    cells, lines : arrays
+        The first rows as text, from which to judge whether there is a header, and their lines.
+    above : list of rows
+        The titles and comments.
+    has_names : bool
+        The format itself names the columns.
+    """
 
-    def column(self, at: int, name: Hashable, rows: Any = slice(1, None)) -> TextColumn:
-        """Some rows of one column, by default those below the header."""
-        lines = pd.Index(self.lines[rows], name=LINE)
-        return TextColumn(name, pd.Series(self.cells[rows, at], index=lines, dtype=object))
+    def __init__(
+        self,
+        source: Source,
+        sheet: str | None,
+        usual_sheet: str,
+        decimal: str | None,
+        text: str | None = None,
+    ) -> None:
+        self._notes, self.notation = source.notes, Notation()
+        self.has_names = source.starts_with(b"PAR1\x15")
+        self._whole: Delimited | pd.DataFrame
+        if source.starts_with(b"PK\x03\x04"):
+            rows = read_sheet(source, sheet, usual_sheet)
+            rows = {line: row for line, row in rows.items() if any(row)}
+            self._whole = pd.DataFrame(_rectangle(rows.values()), list(rows), dtype=object)
+        elif sheet is not None:
+            raise ValueError(f"This is not a workbook, so it has no sheet {sheet!r}.")
+        elif self.has_names:
+            table = read_parquet(source)
+            self._whole = table.set_axis(range(table.shape[1]), axis=1).set_axis(table.index + 2)
+            rows = dict(
+                enumerate([(*map(str, table),), *_texts(table, np.arange(len(table))[:20])], 1)
+            )
+        else:
+            text = source.text() if text is None else text
+            if _OTHER_FORMAT.match(text):
+                raise ValueError("This is XML, HTML, JSON or Graphviz. Save it as CSV or .xlsx.")
+            self._whole = Delimited(text, decimal)
+            rows, self.notation = self._whole.head, self._whole.notation
+        self.is_text = isinstance(self._whole, Delimited)
+        rows = {line: row for line, row in rows.items() if not _is_empty(row)}
+        if not rows:
+            raise ValueError("The file is empty.")
+        cells, lines = _rectangle(rows.values()), np.fromiter(rows, np.int64)
+        start = 0 if self.has_names else _first_row(cells, lines, self.notation.separator)
+        self._skip(lines[:start], cells[:start], "above")
+        self.above = [tuple(filter(None, row)) for row in cells[:start]]
+        cells, self.lines = cells[start : start + _SAMPLE], lines[start : start + _SAMPLE]
+        self._top = rows[self.lines[0]]
+        # R writes no name above its row names. Under commas, so many extra cells are more
+        # likely to be decimal commas, unless the names above and beside are the same.
+        is_matrix = set(self._top) >= set(cells[1:, 0])
+        if self.is_text and (is_matrix or self.notation.separator != ","):
+            lengths = {len(rows[line]) for line in self.lines[1:]}
+            if lengths == {len(self._top) + 1} and any(cells[1:, len(self._top)]):
+                self._top, cells[0] = ("", *self._top), np.roll(cells[0], 1)
+        self._shown = np.flatnonzero((cells != "").any(axis=0))
+        self.cells: NDArray[Any] = cells[:, self._shown]
 
     def holds_numbers(self, at: int) -> bool:
-        """Whether a column is mostly numbers, judged by the first rows below the header."""
-        return self.column(at, at, slice(1, _SAMPLE_ROWS)).kind == "number"
+        """Whether a column is mostly numbers, judged by the first rows below the top."""
+        return TextColumn(at, pd.Series(self.cells[1:, at], dtype=object)).kind == "number"
 
-    def drop_repeats_of_header(self) -> None:
-        """Files that were joined end to end have the header in several places."""
-        repeats = 1 + np.flatnonzero(self.cells[1:, 0] == self.cells[0, 0])
-        repeats = repeats[(self.cells[repeats] == self.cells[0]).all(axis=1)]
-        self.cells, self.lines = np.delete(self.cells, repeats, 0), np.delete(self.lines, repeats)
+    def frame(self, *, header: bool, labels: Collection[int] = ()) -> pd.DataFrame:
+        """The table by line, with "" for a column's missing name. `labels` stay as typed."""
+        first = self.lines[0] + (self._count_header_lines() if header else 0)
+        if isinstance(self._whole, Delimited):
+            frame, lengths = self._whole.read(first, self._shown[list(labels)].tolist())
+        else:
+            frame = self._whole.loc[first:]
+            lengths = np.full(len(frame), frame.shape[1])
+        if frame.shape[1] < len(self._top):
+            frame = frame.reindex(columns=range(len(self._top)), fill_value="")
+        kept = np.flatnonzero(~self._is_layout(frame, header))
+        kept = kept[
+            : len(kept) - self._count_footnotes(frame.iloc[:, self._shown[0] :], kept[-50:])
+        ]
+        if len(kept) < len(frame):
+            frame, lengths = frame.iloc[kept], lengths[kept]
+        names = [*self._top, *[""] * (frame.shape[1] - len(self._top))]
+        if self.is_text:
+            self._check_lengths(frame, lengths)
+        used = [at for at, name in enumerate(names) if name or is_filled(frame[at]).any()]
+        frame = frame if len(used) == len(names) else frame[used]
+        frame.columns = pd.Index([names[at] if header else "" for at in used], dtype=object)
+        frame.index.name = LINE
+        return frame
 
-    def drop_units(self, notes: list[str]) -> None:
-        """Drop a row of units below the header: it has no label, and words above the numbers."""
-        if len(self.cells) < 4 or self.cells[1, 0]:
-            return
-        numeric = [at for at in range(min(self.cells.shape[1], 20)) if self.holds_numbers(at)]
-        words = [cell for cell in self.cells[1, numeric] if not is_blank(cell)]
-        if words and not _has_numbers(self.cells[1]):
-            notes.append(f"Skipped line {self.lines[1]}, which holds units such as {words[0]!r}.")
-            self.cells, self.lines = np.delete(self.cells, 1, 0), np.delete(self.lines, 1)
+    def _count_header_lines(self) -> int:
+        """One, unless a survey's questions or a row of units follow the names."""
+        corner, *below = (re.sub(r"\W", "", cell).casefold() for cell in self.cells[:3, 0])
+        n_extra = 0
+        if below[1:] and below[1].startswith("importid"):
+            n_extra = 2
+        elif below and (below[0].startswith("importid") or corner == below[0] != ""):
+            n_extra = int(not _has_numbers(self.cells[1]) and len(self.cells[0]) > 2)
+        elif below[1:] and not self.cells[1, 0] and not _has_numbers(self.cells[1]):
+            words = (at for at, cell in enumerate(self.cells[1, :20]) if not is_blank(cell))
+            n_extra = int(any(map(self.holds_numbers, words)))
+        self._skip(self.lines[1 : 1 + n_extra], self.cells[1:], "in the header of")
+        last = self.cells[n_extra]  # A name may hold a line break.
+        n_breaks = sum(cell.count("\n") for cell in last) if self.is_text else 0
+        following = [*self.lines[n_extra + 1 :], self.lines[-1] + n_breaks + 1]
+        return int(following[0] - self.lines[0])
 
+    def _is_layout(self, frame: pd.DataFrame, header: bool) -> NDArray[np.bool_]:
+        """Empty rows, and the repeats of the header in files that were joined end to end."""
+        first = frame[self._shown[0]]
+        marks = ~is_filled(first)
+        if header and first.dtype.kind == "O":
+            marks |= (first == self.cells[0, 0]).to_numpy(bool, na_value=False)
+        top = tuple(filter(None, self._top)) if header else None
+        marks[marks] = [
+            _is_empty(row) or tuple(filter(None, row)) == top for row in _texts(frame, marks)
+        ]
+        return marks
 
-def read_grid(source: Source, sheet: str | None, usual_sheet: str) -> Grid:
-    """The table in a text file or a workbook. What is skipped goes in `source.notes`."""
-    if source.is_workbook:
-        rows, separator = read_sheet(source, sheet, usual_sheet), ","
-    elif sheet is not None:
-        raise ValueError(f"This is not a workbook, so it has no sheet {sheet!r}.")
-    else:
-        _refuse_other_formats(text := source.text())
-        rows, separator = split_cells(text)
-        for line, row in rows.items():
-            rows[line] = tidy_row(row)
-    rows = {line: row for line, row in rows.items() if any(row) and not _is_layout(row)}
-    if not rows:
-        raise ValueError("The file is empty.")
-    lengths = np.fromiter(map(len, rows.values()), np.int64)
-    width = int(lengths.max())
-    require_memory(
-        10 * len(rows) * width, f"A table {width:,} cells wide", "Check its longest line."
-    )
-    cells = np.array(
-        [row if len(row) == width else row + ("",) * (width - len(row)) for row in rows.values()],
-        dtype=object,
-    )
-    grid = Grid(cells, np.fromiter(rows, np.int64), separator)
+    def _count_footnotes(self, frame: pd.DataFrame, last: NDArray[Any]) -> int:
+        """Footnotes are lone phrases at the end, that are set apart or marked as notes."""
+        rows, lines, stop = _texts(frame.iloc[:, :20], last), frame.index[last], len(last)
+        for at in range(len(rows) - 1, 0, -1):
+            row, text = rows[at], rows[at][0]
+            # A credit may hold commas, but does not fill a row and end it with numbers.
+            is_record = len(row) > 2 and all(row) and all(map(is_number, row[2:][-2:]))
+            is_credit = (_CREDIT.match(text) and not is_record) or (text == "#" and not is_record)
+            if not (is_credit or (text and not any(row[1:]))):
+                break
+            is_set_apart = lines[at] > lines[at - 1] + 1 and text.count(" ") > 1
+            stop = at if is_credit or is_set_apart or _FOOTNOTE.match(text) else stop
+        self._skip(lines[stop:], rows[stop:], "below")
+        return len(rows) - stop
 
-    start, stop = _evident_header(grid, _first_wide_row(grid)), _end_of_rows(grid)
-    for skipped, where in ((slice(start), "above"), (slice(stop, None), "below")):
-        if len(lines := grid.lines[skipped]):
+    def _check_lengths(self, frame: pd.DataFrame, lengths: NDArray[Any]) -> None:
+        for at in range(len(self._top), frame.shape[1]):
+            for row in np.flatnonzero(is_filled(frame[at]))[:1]:
+                raise ValueError(
+                    f"Line {frame.index[row]} has {lengths[row]} cells, but line {self.lines[0]} "
+                    f"has {len(self._top)}. Put quotation marks around any cell that holds "
+                    f"{self.notation.separator!r}."
+                )
+        if len(short := frame.index[lengths <= self._shown[np.flatnonzero(self.cells[0])[-1]]]):
+            self._notes.append(
+                f"Lines that end early, whose last cells are taken as blank: {len(short):,}, from "
+                f"line {short[0]}."
+            )
+
+    def _skip(self, lines: Any, rows: Any, where: str) -> None:
+        if len(lines):
             span = f"line {lines[0]}" if len(lines) == 1 else f"lines {lines[0]} to {lines[-1]}"
-            opening = next(filter(None, cells[skipped][0]))[:40]
-            source.notes.append(f"Skipped {span}, {where} the table: {opening!r}.")
-    grid.cells, grid.lines = cells[start:stop], grid.lines[start:stop]
-    if not source.is_workbook:
-        _align(grid, lengths[start:stop], source.notes)
-    grid.cells = grid.cells[:, (grid.cells != "").any(axis=0)]
-    return grid
+            opening = next(filter(None, rows[0]))[:40]
+            self._notes.append(f"Skipped {span}, {where} the table: {opening!r}.")
 
 
-def _refuse_other_formats(text: str) -> None:
-    if re.match(r'\s*(?:<\?xml|<!doctype|<html|<table|\[\s*[{\[]|\{\s*")', text, re.IGNORECASE):
-        raise ValueError("This is XML, HTML or JSON, not a table. Save it as CSV or .xlsx.")
-    if re.match(r"\s*(?:(?:strict )?(?:di)?graph\b[^\n,;]*\{|dl\s+n\s*=)", text, re.IGNORECASE):
-        raise ValueError("This is a Graphviz or UCINET file. Save it as GraphML, Pajek or CSV.")
+def is_filled(cells: "pd.Series[Any]") -> NDArray[np.bool_]:
+    """Which cells are neither empty text nor missing."""
+    return np.array(cells.notna() & (cells != "") if cells.dtype.kind == "O" else cells.notna())
 
 
-def _is_layout(row: Row) -> bool:
-    """A code fence, a Markdown rule, or a row with no label and only the likes of `#DIV/0!`."""
-    if not row[0] and BLANKS.issuperset(map(str.lower, row)):
-        return True
-    first = row[0] or next(filter(None, row))
-    if first.startswith("```"):
-        return not any(row[1:])
-    return first.startswith(("---", ":--")) and all(map(_RULE.fullmatch, filter(None, row)))
+def label_texts(cells: Any) -> NDArray[Any]:
+    """Cells of any type as labels, with "" for a missing one."""
+    values = np.asarray(cells)
+    if values.dtype == object and pd.api.types.infer_dtype(values, skipna=False) == "string":
+        return values
+    if values.dtype.kind in "iu":
+        return np.fromiter(map(str, values.tolist()), object, len(values))
+    values = np.asarray(pd.Series(cells).astype(object))
+    return np.where(pd.isna(values), "", np.fromiter(map(as_text, values), object, len(values)))
 
 
-def _first_wide_row(grid: Grid) -> int:
+def _texts(frame: pd.DataFrame, rows: Any) -> list[Row]:
+    cells = frame.iloc[rows].to_numpy(dtype=object) if np.arange(len(frame))[rows].size else ()
+    return [tuple(label_texts(row)) for row in cells]
+
+
+def _rectangle(rows: Collection[Row]) -> NDArray[Any]:
+    width = max(map(len, rows), default=0)
+    require_memory(
+        20 * len(rows) * width, f"A table {width:,} cells wide", "Check its longest line."
+    )
+    return np.array([row + ("",) * (width - len(row)) for row in rows], dtype=object)
+
+
+def _is_empty(row: Row) -> bool:
+    """Whether a row has no label, and only the likes of `#DIV/0!`."""
+    return not row or (not row[0] and BLANKS.issuperset(map(str.lower, row)))
+
+
+def _has_numbers(row: NDArray[Any]) -> bool:
+    return any(map(is_number, row[:_SAMPLE]))
+
+
+def _first_row(cells: NDArray[Any], lines: NDArray[Any], separator: str) -> int:
+    start = _count_comments(cells, separator)
+    start += _first_wide_row(cells[start : start + _SAMPLE], separator)
+    return start + _evident_header(cells[start : start + _SAMPLE, :_SAMPLE], lines[start:])
+
+
+def _count_comments(cells: NDArray[Any], separator: str) -> int:
+    """How many of the first rows are comments. `#metoo` is a label if the data has others."""
+
+    def is_comment(row: NDArray[Any]) -> bool:
+        if separator == " " or not any(row[1:]) or row[0].startswith("!"):
+            return bool(row[0].startswith(("#", "%")) or _COMMENT.match(row[0]))
+        # A header may start with "#" or "% urban", but then it has other names beside that.
+        return bool(_COMMENT.match(row[0])) and len(row[0]) > 1 and not all(row)
+
+    count = next((at for at, row in enumerate(cells) if not is_comment(row)), len(cells))
+    later = (cell for cell in cells[count:, :2].flat if not _COMMENT.match(cell))
+    if count == len(cells) or any(cell.startswith("#") and not is_blank(cell) for cell in later):
+        count = next((at for at in range(count) if not _COMMENT.match(cells[at, 0])), count)
+    return min(count, len(cells) - 1)
+
+
+def _first_wide_row(cells: NDArray[Any], separator: str) -> int:
     """The first row that spans the table. Titles and export details are narrower."""
-    cells = grid.cells[:_SAMPLE_ROWS]
-    start = _count_comments(cells, grid.separator)
-    filled: Booleans = cells[start:] != ""
+    filled = cells != ""
     counts = filled.sum(axis=1)
     usual = np.flatnonzero(2 * filled[counts > 1].sum(axis=0) > (counts > 1).sum())
     widest = np.sort(counts)[-2:][0]  # One overlong row does not count.
     spans = filled[:, usual[1:]].all(axis=1) & (2 * counts > widest)
     spans &= (counts > 1) | ~filled[:, usual[:1]].any(axis=1)
-    if grid.separator == " ":
+    if separator == " ":
         spans &= counts <= widest  # A title has as many cells as words.
-    first = int(np.argmax(spans))
-    at = start + first
-    if first and counts[first - 1] > max(1, counts[first] / 2) and not _is_a_detail(cells[at - 1]):
-        ends = cells[at - 1, :2]
+    at = int(np.argmax(spans))
+    if at and counts[at - 1] > max(1, counts[at] / 2) and not _is_a_detail(cells[at - 1]):
+        ends, row, below = cells[at - 1, :2], cells[at], cells[at + 1 :]
         could_be_an_edge = all(ends) and is_number(ends[0]) == is_number(ends[1])
         names_a_node = could_be_an_edge and any(end in cells[at:, :2] for end in ends)
-        if names_a_node or _starts_with_a_record(cells[at:]):
+        shares_a_value = ((below == row) & (row != ""))[below[:, 0] != row[0]].any()
+        if names_a_node or shares_a_value or _has_numbers(row):
             return at - 1  # A header that lacks a name, or data that lacks a cell.
     while at + 2 < len(cells) and _is_a_detail(cells[at]):
         at += 1
@@ -149,98 +276,23 @@ def _is_a_detail(row: NDArray[Any]) -> bool:
     return first.endswith(":") and not any(cell.endswith(":") for cell in others)
 
 
-def _starts_with_a_record(cells: NDArray[Any]) -> bool:
-    """Whether the first row has a number, or a value that others share, as a header has not."""
-    is_shared = (cells[1:] == cells[0]) & (cells[0] != "")
-    return _has_numbers(cells[0]) or bool(is_shared[cells[1:, 0] != cells[0, 0]].any())
-
-
-def _evident_header(grid: Grid, first: int) -> int:
-    """`first`, unless a row soon after is plainly the header. A title may hold commas."""
-    cells = grid.cells[first : first + _SAMPLE_ROWS, :_SAMPLE_ROWS]
-    for at in range(min(_MOST_TITLE_ROWS, len(cells) - 1)):
+def _evident_header(cells: NDArray[Any], lines: NDArray[Any]) -> int:
+    """0, unless a row soon after is plainly the header. A title may hold commas."""
+    if LABEL_HEADING.fullmatch(cells[0, 0]) or named_ends(cells[0, :2]):
+        return 0
+    for at in range(1, min(_MOST_TITLE_ROWS, len(cells) - 1)):
         row, below = cells[at : at + 2]
-        is_named = LABEL_HEADING.fullmatch(row[0])
-        names_ends = tuple(map(str.lower, row[:2])) in (("source", "target"), ("from", "to"))
-        if at == 0:
-            if is_named or names_ends:
-                break
-            continue
-        if _has_numbers(row) or (row == cells[0]).all():
-            continue
         others = cells[(cells != row).any(axis=1)]
-        if any(name in others[at:, :2] for name in filter(None, row[:2])):
+        recurs = any(name in others[at:, :2] for name in filter(None, row[:2]))
+        if recurs or _has_numbers(row) or (row == cells[0]).all():
             continue
-        if names_ends:
-            return first + at
+        if named_ends(row[:2]):
+            return at
         # A header has words where the rows below have numbers, and no row above it is like those.
         numeric = [column for column in range(1, len(row)) if is_number(below[column])]
         if numeric and not any(map(is_blank, row[below != ""])):
-            after_gap = grid.lines[first + at] > grid.lines[first + at - 1] + 1
+            is_marked = LABEL_HEADING.fullmatch(row[0]) or lines[at] > lines[at - 1] + 1
             ends_a_table = at > 1 and all(map(is_number, cells[at - 1, numeric]))
-            is_shared = (others[:, numeric] == row[numeric]).any()
-            if (is_named or after_gap) and not (ends_a_table or is_shared):
-                return first + at
-    return first
-
-
-def _count_comments(cells: NDArray[Any], separator: str) -> int:
-    """How many of the first rows are comments. `#metoo` is a label if the data has others."""
-    count = next(
-        (at for at, row in enumerate(cells) if not _is_comment(row, separator)), len(cells)
-    )
-    later = (cell for cell in cells[count:, :2].flat if not _COMMENT.match(cell))
-    if count == len(cells) or any(cell.startswith("#") and not is_blank(cell) for cell in later):
-        count = next((at for at in range(count) if not _COMMENT.match(cells[at, 0])), count)
-    return min(count, len(cells) - 1)
-
-
-def _is_comment(row: NDArray[Any], separator: str) -> bool:
-    # A header may start with "#" or "% urban", but then it has other names beside that.
-    is_prose = separator == " " or not any(row[1:])
-    return (is_prose and row[0].startswith(("#", "%"))) or (
-        bool(_COMMENT.match(row[0])) and len(row[0]) > 1 and not all(row)
-    )
-
-
-def _has_numbers(row: NDArray[Any]) -> bool:
-    return any(map(is_number, row[:_SAMPLE_ROWS]))
-
-
-def _end_of_rows(grid: Grid) -> int:
-    """Where footnotes start: lone phrases at the end, that are set apart or marked as notes."""
-    stop = len(grid.cells)
-    for at in range(stop - 1, 1, -1):
-        row, text = grid.cells[at], grid.cells[at, 0]
-        is_alone = text and not any(row[1:])
-        # A credit may hold commas, but does not fill a row and end it with numbers.
-        is_record = len(row) > 2 and all(row) and all(map(is_number, row[2:][-2:]))
-        is_credit = _CREDIT.match(text) and not is_record
-        if not (is_alone or is_credit):
-            break
-        set_apart = grid.lines[at] > grid.lines[at - 1] + 1
-        if is_credit or _FOOTNOTE.match(text) or (set_apart and text.count(" ") > 1):
-            stop = at
-    return stop
-
-
-def _align(grid: Grid, lengths: Integers, notes: list[str]) -> None:
-    """Deal with rows that have more or fewer cells than the first."""
-    width = lengths[0]
-    overlong = (grid.cells[:, width:] != "").any(axis=1)
-    if overlong.any():
-        # R writes no name above its row names. Under commas, so many extra cells are more
-        # likely to be decimal commas, unless the names above and beside are the same.
-        is_matrix = set(grid.cells[0, :width]) == set(grid.cells[1:, 0])
-        if (lengths[1:] != width + 1).any() or (grid.separator == "," and not is_matrix):
-            at = int(np.argmax(overlong))
-            raise ValueError(
-                f"Line {grid.lines[at]} has {lengths[at]} cells, but line {grid.lines[0]} has "
-                f"{width}. Put quotation marks around any cell that holds {grid.separator!r}."
-            )
-        grid.cells[0] = np.roll(grid.cells[0], 1)
-    elif len(short := grid.lines[lengths <= np.flatnonzero(grid.cells[0])[-1]]):
-        notes.append(
-            f"Lines that end early, whose last cells are taken as blank: {len(short):,}, from "
-            f"line {short[0]}."
-        )
+            if is_marked and not (ends_a_table or (others[:, numeric] == row[numeric]).any()):
+                return at
+    return 0

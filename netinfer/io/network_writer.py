@@ -1,7 +1,7 @@
 """Write a network in the format that a file's extension names."""
 
 import os
-from typing import TextIO
+from typing import Any, TextIO
 
 import pandas as pd
 
@@ -23,9 +23,7 @@ def check_network_path(path: PathLike) -> str:
     return extension
 
 
-def write_network(
-    network: Network, path: PathLike | TextIO, attributes: pd.DataFrame | None = None
-) -> None:
+def write_network(network: Network, path: PathLike | TextIO, attributes: Any = None) -> None:
     """See `Network.write`."""
     labels = _labels_as_text(network)
     if not isinstance(path, str | os.PathLike):
@@ -49,9 +47,7 @@ def write_network(
 
 def _labels_as_text(network: Network) -> list[str]:
     labels = [str(label) for label in network.nodes.tolist()]
-    if len(set(labels)) < len(labels):
-        index = pd.Index(labels)
-        raise ValueError(
-            f"Different nodes would be written alike, as {list_some(index[index.duplicated()])}."
-        )
+    for side in (pd.Index(labels[rows], dtype=object) for rows in network.space.sides):
+        if len(alike := side[side.duplicated()]):
+            raise ValueError(f"Different nodes would be written alike, as {list_some(alike)}.")
     return labels

@@ -1,6 +1,7 @@
 """Networks and other results as tables: CSV, TSV and xlsx."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
@@ -8,35 +9,37 @@ from typing import Any, TextIO
 
 import pandas as pd
 
-from netinfer.core.attributes import node_attributes
 from netinfer.core.network import Network
 from netinfer.io.formulas import protect_text
-from netinfer.io.rows import HEADER, check_xml_text, edge_rows
+from netinfer.io.rows import attributes_of, check_xml_text, edge_rows, header_of
 
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_LENGTH = 2**20, 2**14, 2**15 - 1
 _LARGEST_EXACT_INTEGER = 10**15  # A spreadsheet keeps 15 digits.
+_LIKE_AN_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")  # To a spreadsheet, `_x0041_` is `A`.
 
 
 def write_delimited(network: Network, labels: list[str], stream: TextIO, separator: str) -> None:
     """One line per edge. Each label is quoted once, however many edges it has."""
     cells = [_quoted(protect_text(label)) for label in labels]
-    stream.write(separator.join(HEADER) + "\n")
+    header, last = header_of(network)
+    ending = separator.join(["", *last]) + "\n"
+    stream.write(separator.join(header) + "\n")
     stream.writelines(
-        f"{source}{separator}{target}{separator}{rank}{separator}{score}\n"
+        f"{source}{separator}{target}{separator}{rank}{separator}{score}{ending}"
         for source, target, rank, score in edge_rows(network, cells)
     )
 
 
 def _quoted(text: str) -> str:
     # Wider than the csv module's rule: readers also split at semicolons and tabs, and trim spaces.
-    if text == text.strip() and set(text).isdisjoint(',;"\t\r\n'):
+    if text == text.strip() and set(text).isdisjoint(',;|"\t\r\n'):
         return text
     return '"' + text.replace('"', '""') + '"'
 
 
-def write_xlsx(network: Network, labels: list[str], path: Path, table: pd.DataFrame | None) -> None:
+def write_xlsx(network: Network, labels: list[str], path: Path, table: Any) -> None:
     """A sheet of edges, then a sheet of every node with its attributes."""
-    attributes = node_attributes(table, network.space, reserved=["node"])
+    attributes = attributes_of(network, table, ["node"])
     n_rows = max(len(network.edges), len(labels))
     if n_rows >= _SHEET_ROWS or len(attributes) >= _SHEET_COLUMNS:
         raise ValueError(
@@ -48,8 +51,9 @@ def write_xlsx(network: Network, labels: list[str], path: Path, table: pd.DataFr
     for column in (labels, names, *columns):
         _check_cells(column)
 
+    header, last = header_of(network)
     sheets = {
-        "edges": chain([HEADER], edge_rows(network, labels)),
+        "edges": chain([header], (row + last for row in edge_rows(network, labels))),
         "nodes": chain([("node", *names)], zip(labels, *columns, strict=True)),
     }
     _write_sheets(sheets, path)
@@ -91,9 +95,13 @@ def _cell(sheet: Any, value: Any) -> Any:
         value = None if math.isnan(value) else str(value)
     elif isinstance(value, int) and abs(value) >= _LARGEST_EXACT_INTEGER:
         value = str(value)
+    elif isinstance(value, float):
+        cell = WriteOnlyCell(sheet, repr(value))
+        cell.data_type = "n"  # openpyxl would write 16 digits of the 17.
+        return cell
     if not isinstance(value, str):
         return value
-    cell = WriteOnlyCell(sheet, value)
+    cell = WriteOnlyCell(sheet, _LIKE_AN_ESCAPE.sub("_x005F_", value))
     cell.data_type = "s"  # openpyxl takes =1+1 for a formula and #N/A for an error.
     cell.number_format = "@"  # So that it stays text when it is edited.
     return cell

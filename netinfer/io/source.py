@@ -1,30 +1,39 @@
-"""A file or stream, read whole."""
+"""A file or stream, unpacked and read whole, and what its reader has to say of it."""
 
+import bz2
+import codecs
+import gzip
+import io
+import lzma
 import os
-from collections.abc import Iterator
+import re
+import zlib
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
 import chardet
 
+from netinfer.core.errors import list_some, option
 from netinfer.core.resources import require_memory
 
 PathOrStream: TypeAlias = str | os.PathLike[str] | IO[Any]
 
-# Among more encodings than these, a short file is often taken for the wrong one.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-_detect = partial(chardet.detect, include_encodings=_ENCODINGS)
+_UNPACKERS: dict[bytes, Callable[..., Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh91AY": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+}
 _MEMORY_PER_BYTE = 30
 
 
 @dataclass
 class Source:
-    """A file's name and content, and notes on anything that its reader had to interpret.
+    """A file's name and content, and `notes` on what was skipped or interpreted.
 
-    The `choices` are the notes that may explain an error: on the encoding, and on the sheet.
+    Some notes are also `choices`, which may explain an error, or `doubts`, which merit a warning.
     """
 
     name: str
@@ -32,64 +41,101 @@ class Source:
     encoding: str | None = None
     notes: list[str] = field(default_factory=list)
     choices: list[str] = field(default_factory=list)
-
-    @classmethod
-    def open(cls, file: PathOrStream, encoding: str | None = None) -> "Source":
-        if isinstance(file, str | os.PathLike):
-            path = Path(file).expanduser()
-            require_room(path.stat().st_size, str(file))
-            return cls(str(file), path.read_bytes(), encoding)
-        if not hasattr(file, "read"):
-            raise TypeError(f"Expected a path or an open file, not this {type(file).__name__}.")
-        source = cls(str(getattr(file, "name", "<stream>")), file.read(), encoding)
-        require_room(len(source.content), source.name)
-        return source
+    doubts: list[str] = field(default_factory=list)
 
     @property
     def suffix(self) -> str:
-        return Path(self.name).suffix.lower()
+        path = Path(self.name.lower())
+        return (Path(path.stem) if path.suffix in (".gz", ".bz2", ".xz") else path).suffix
 
     @property
-    def is_workbook(self) -> bool:
-        return isinstance(self.content, bytes) and self.content.startswith(b"PK\x03\x04")
+    def has_byte_order_mark(self) -> bool:
+        return self.starts_with(codecs.BOM_UTF8, codecs.BOM_LE, codecs.BOM_BE, codecs.BOM_UTF32_BE)
 
-    def note_choice(self, note: str) -> None:
+    @property
+    def is_typed(self) -> bool:
+        """Whether this is a workbook or Parquet."""
+        return self.starts_with(b"PK\x03\x04", b"PAR1\x15")
+
+    def starts_with(self, *signatures: bytes) -> bool:
+        return isinstance(self.content, bytes) and self.content.startswith(signatures)
+
+    def note(self, note: str, also_in: list[str]) -> None:
         self.notes.append(note)
-        self.choices.append(note)
+        also_in.append(note)
 
     def text(self) -> str:
-        """The content as text, which then takes the place of the bytes."""
-        if isinstance(self.content, bytes):
-            self.content = self._decode(self.content)
-        return self.content.removeprefix("\ufeff")
+        """The content as text, with plain newlines."""
+        text = self.content if isinstance(self.content, str) else self._decode(self.content)
+        text = text.removeprefix("\ufeff")
+        return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
     def _decode(self, data: bytes) -> str:
-        encoding = self.encoding or _detect(data, max_bytes=len(data) + 1)["encoding"]
+        named = None if self.has_byte_order_mark else self.encoding
+        encoding = named or chardet.detect(data, max_bytes=len(data) + 1)["encoding"]
         if encoding is None:
-            raise ValueError(
-                "This is neither text nor an .xlsx workbook. Unpack it, or save it as CSV or .xlsx."
-            )
-        if encoding == "Windows-1252" and not data.isascii():
-            self.note_choice(f"Read as {encoding}. If labels look wrong, pass --encoding.")
+            raise ValueError("This is not text, .xlsx or Parquet. Save it as CSV or .xlsx.")
         try:
-            return data.decode(encoding)
+            text = data.decode(encoding)
         except (LookupError, UnicodeError) as error:
-            raise ValueError(f"{error}. Name the file's encoding with --encoding.") from None
+            raise ValueError(f"{error}. Name the encoding with {option('encoding')}.") from None
+        if not (named or encoding.lower().startswith(("utf", "ascii"))):
+            words = list_some(re.findall(r"\w{0,12}[^\0-\x7f]\w{0,12}", text[:100_000])[:3])
+            note = f"Read as {encoding}, which gives {words or 'the accents'}. If that looks wrong,"
+            self.note(f"{note} pass {option('encoding')}.", self.choices)
+        return text
 
+    def check_unpacked(self, n_bytes: int, wordiness: int = 1) -> None:
+        """Refuse a small file that unpacks to a huge one."""
+        if n_bytes > max(2**27, 100 * len(self.content)):
+            raise ValueError(
+                "This unpacks to over 100 times its size, and over 134 MB. If that is as it should "
+                "be, unpack it, or save it as CSV."
+            )
+        _require_room(n_bytes // wordiness, self.name)
 
-def require_room(n_bytes: int, name: str) -> None:
-    """Refuse a file whose cells would not fit in memory."""
-    require_memory(
-        _MEMORY_PER_BYTE * n_bytes,
-        f"Reading {name}",
-        "Keep fewer rows or columns, or load it in Python and pass an array.",
-    )
+    def check_declared(self, n_items: int) -> None:
+        """Refuse a small file that declares a huge graph."""
+        if n_items > 500_000 + len(self.content):
+            raise ValueError(
+                f"This declares {n_items:,} nodes or edges, far more than a file of its size "
+                "holds. Correct that number, or save the edges as CSV."
+            )
 
 
 @contextmanager
-def naming_errors(source: Source) -> Iterator[None]:
-    """Start the message of any ValueError with the file's name."""
+def open_source(file: PathOrStream, encoding: str | None = None) -> Iterator[Source]:
+    """Read a file. The message of any ValueError in the block then starts with its name."""
+    if isinstance(file, str | os.PathLike):
+        path = Path(file).expanduser()
+        _require_room(path.stat().st_size, str(file))
+        source = Source(str(file), path.read_bytes(), encoding)
+    elif hasattr(file, "read"):
+        source = Source(str(getattr(file, "name", "<stream>")), file.read(), encoding)
+        _require_room(len(source.content), source.name)
+    else:
+        raise TypeError(f"Expected a path or an open file, not this {type(file).__name__}.")
     try:
-        yield
+        for signature, unpacker in _UNPACKERS.items():
+            if isinstance(source.content, bytes) and source.starts_with(signature):
+                source.content = _unpack(source, unpacker(io.BytesIO(source.content)))
+        yield source
     except ValueError as error:
-        raise ValueError(" ".join([f"{source.name}: {error}", *source.choices])) from None
+        error.args = (" ".join([f"{source.name}: {error}", *source.choices]),)
+        raise
+
+
+def _unpack(source: Source, stream: IO[bytes]) -> bytes:
+    parts: list[bytes] = []
+    try:
+        while part := stream.read(2**23):
+            parts.append(part)
+            source.check_unpacked(sum(map(len, parts)))
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        raise ValueError(f"This cannot be unpacked: {error}.") from None
+    return b"".join(parts)
+
+
+def _require_room(n_bytes: int, name: str) -> None:
+    advice = "Keep fewer rows or columns, or load it in Python and pass an array."
+    require_memory(_MEMORY_PER_BYTE * n_bytes, f"Reading {name}", advice)

@@ -1,4 +1,4 @@
-"""One sheet of an .xlsx workbook, as the text of its cells."""
+"""The tables whose cells have types: a sheet of an .xlsx workbook, and Parquet."""
 
 import io
 import warnings
@@ -7,43 +7,59 @@ import zlib
 from datetime import datetime, time, timedelta
 from typing import Any
 
-from netinfer.core.errors import list_some
+import pandas as pd
+
+from netinfer.core.errors import list_some, option
 from netinfer.core.extras import import_extra
 from netinfer.io.delimited import Row, tidy
-from netinfer.io.source import Source, require_room
+from netinfer.io.source import Source
 from netinfer.tables.cells import StoredNumber, as_text
 
 _XML_BYTES_PER_CELL_BYTE = 5
-_SHEET_ROWS = 2**20
-_MOST_CELLS = 2**25
+_SHEET_ROWS, _MOST_CELLS = 2**20, 2**25
+
+
+def read_parquet(source: Source) -> pd.DataFrame:
+    """The table, with any index as its first columns."""
+    parquet = import_extra("pyarrow.parquet", "Reading Parquet")
+    assert isinstance(source.content, bytes)
+    try:
+        sizes = parquet.read_metadata(io.BytesIO(source.content))
+        source.check_unpacked(8 * sizes.num_rows * sizes.num_columns)
+        frame = pd.read_parquet(io.BytesIO(source.content))
+    except OSError as error:
+        raise ValueError(f"This is not readable Parquet: {error}") from None
+    # Nameless integers are what is left of row numbers after sorting or filtering.
+    is_counted = frame.index.name is None and frame.index.dtype.kind == "i"
+    names: list[Any] = [name or "" for name in frame.index.names]
+    return frame.reset_index(drop=is_counted, names=names, allow_duplicates=True)
 
 
 def read_sheet(source: Source, sheet: str | None, usual_name: str) -> dict[int, Row]:
-    """The rows by number. With no `sheet`, take `usual_name` or the first with a table on it."""
+    """The rows by number. With no `sheet`, take `usual_name` or the first with a table on it.
+
+    pandas' reader would take 007 for 7, and a formula that was never calculated for a blank.
+    """
     openpyxl = import_extra("openpyxl", "Reading a workbook")
     assert isinstance(source.content, bytes)
     stream = io.BytesIO(source.content)
     try:
-        with zipfile.ZipFile(stream) as archive:
+        with zipfile.ZipFile(stream) as archive, warnings.catch_warnings():
             n_bytes = sum(part.file_size for part in archive.infolist())
-        require_room(n_bytes // _XML_BYTES_PER_CELL_BYTE, source.name)
-        with warnings.catch_warnings():
+            source.check_unpacked(n_bytes, _XML_BYTES_PER_CELL_BYTE)
             warnings.simplefilter("ignore")  # They concern styles and charts, which we do not use.
             book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
             title, cells = _choose_sheet(book, sheet, usual_name)
             if any(cell.value is None and hasattr(cell, "row") for row in cells for cell in row):
                 _refuse_uncalculated(cells, openpyxl.load_workbook(stream, read_only=True)[title])
-            rows = {line: tuple(map(_cell_text, row)) for line, row in enumerate(cells, 1)}
     except (zipfile.BadZipFile, zlib.error, LookupError, OSError, SyntaxError, TypeError):
         raise ValueError(
-            "This is not a readable .xlsx workbook. Save it again, as .xlsx or CSV."
+            "This is not a readable .xlsx workbook. Unpack it, or save it as .xlsx or CSV."
         ) from None
     if sheet is None and len(book.worksheets) > 1:
-        source.note_choice(
-            f"Read the sheet {title!r}, of {list_some(book.sheetnames)}. For another, write "
-            "FILE.xlsx:SHEET (sheet= in Python)."
-        )
-    return rows
+        note = f"Read the sheet {title!r}, of {list_some(book.sheetnames)}."
+        source.note(f"{note} For another, use {option('sheet')}.", source.choices)
+    return {line: tuple(map(_cell_text, row)) for line, row in enumerate(cells, 1)}
 
 
 def _choose_sheet(book: Any, sheet: str | None, usual_name: str) -> tuple[str, list[Any]]:
@@ -61,11 +77,11 @@ def _choose_sheet(book: Any, sheet: str | None, usual_name: str) -> tuple[str, l
 
 def _cells(sheet: Any) -> list[Any]:
     sheet.reset_dimensions()  # Some programs record too small a range.
-    rows, n_cells = [], 0
+    rows, n_used, width = [], 0, 0
     for row in sheet.iter_rows():  # A small file can span billions of cells, which it leaves out.
         rows.append(row)
-        n_cells += len(row)
-        if n_cells > _MOST_CELLS or len(rows) > _SHEET_ROWS:
+        n_used, width = n_used + bool(row), max(width, len(row))
+        if n_used * width > _MOST_CELLS or len(rows) > _SHEET_ROWS:
             raise ValueError(
                 f"The sheet {sheet.title!r} spans over {_MOST_CELLS:,} cells or {_SHEET_ROWS:,} "
                 "rows, the empty ones included. Copy the table to a new sheet, or save it as CSV."
@@ -98,4 +114,4 @@ def _cell_text(cell: Any) -> str:
         return str(value).zfill(len(cell.number_format))  # The format 000 shows 7 as 007.
     if isinstance(value, float) and not value.is_integer():
         return StoredNumber(value)
-    return tidy(as_text(value))
+    return tidy(as_text(value)).replace("_x005F_", "_")  # The format's own escape for `_`.

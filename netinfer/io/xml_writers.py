@@ -6,30 +6,28 @@ list the edges by node, and its GEXF writer takes over columns named `start` or 
 
 import math
 from collections.abc import Iterator
-from typing import TextIO
+from typing import Any, TextIO
 from xml.sax.saxutils import escape
 
-import pandas as pd
-
-from netinfer.core.attributes import NodeAttribute, node_attributes
+from netinfer.core.attributes import NodeAttribute
 from netinfer.core.network import Network
-from netinfer.io.rows import check_xml_text, edge_rows
+from netinfer.io.rows import attributes_of, check_xml_text, edge_rows
 
 _TYPE_NAMES = {bool: "boolean", int: "long", float: "double", str: "string"}
 # A parser turns white space that is not escaped into plain spaces.
 _ENTITIES = {'"': "&quot;", "\t": "&#9;", "\n": "&#10;", "\r": "&#13;"}
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 # Readers keep a node's own label under these names.
-_RESERVED = ("id", "label")
+_RESERVED = ["id", "label"]
+# In GraphML, Gephi takes these for a node's position, size and colour.
+_DRAWING = [case(name) for name in ("size", "color", *"xyzrgb") for case in (str, str.title)]
 
 
-def write_graphml(
-    network: Network, labels: list[str], stream: TextIO, table: pd.DataFrame | None
-) -> None:
-    """GraphML 1.0. Each label is both the node's id and its `label`, which Gephi shows."""
+def write_graphml(network: Network, labels: list[str], stream: TextIO, table: Any) -> None:
+    """GraphML 1.0. Each node has a `label`, which Gephi shows."""
     attributes = [NodeAttribute("label", str, labels)]
-    attributes += node_attributes(table, network.space, _RESERVED)
-    ids = [_text(label) for label in labels]
+    attributes += attributes_of(network, table, _RESERVED + _DRAWING)
+    ids = _ids(labels)
     stream.write(f'{_DECLARATION}<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n')
     stream.writelines(
         f'<key id="a{key}" for="node" attr.name="{_text(attribute.name)}" '
@@ -39,7 +37,7 @@ def write_graphml(
     stream.write(
         '<key id="rank" for="edge" attr.name="rank" attr.type="long"/>\n'
         '<key id="score" for="edge" attr.name="score" attr.type="double"/>\n'
-        '<graph edgedefault="undirected">\n'
+        f'<graph edgedefault="{_kind(network)}">\n'
     )
     for row, node in enumerate(ids):
         data = "".join(f'<data key="a{key}">{text}</data>' for key, text in _cells(attributes, row))
@@ -52,15 +50,13 @@ def write_graphml(
     stream.write("</graph>\n</graphml>\n")
 
 
-def write_gexf(
-    network: Network, labels: list[str], stream: TextIO, table: pd.DataFrame | None
-) -> None:
+def write_gexf(network: Network, labels: list[str], stream: TextIO, table: Any) -> None:
     """GEXF 1.2, Gephi's own format."""
-    attributes = node_attributes(table, network.space, _RESERVED)
-    ids = [_text(label) for label in labels]
+    attributes = attributes_of(network, table, _RESERVED)
+    ids = _ids(labels)
     stream.write(
         f'{_DECLARATION}<gexf xmlns="http://www.gexf.net/1.2draft" version="1.2">\n'
-        '<graph defaultedgetype="undirected" mode="static">\n<attributes class="node">\n'
+        f'<graph defaultedgetype="{_kind(network)}" mode="static">\n<attributes class="node">\n'
     )
     stream.writelines(
         f'<attribute id="a{key}" title="{_text(attribute.name)}" '
@@ -77,7 +73,8 @@ def write_gexf(
         values = "".join(
             f'<attvalue for="a{key}" value="{text}"/>' for key, text in _cells(attributes, row)
         )
-        stream.write(f'<node id="{node}" label="{node}"><attvalues>{values}</attvalues></node>\n')
+        opening = f'<node id="{node}" label="{_text(labels[row])}">'
+        stream.write(f"{opening}<attvalues>{values}</attvalues></node>\n")
     stream.write("</nodes>\n<edges>\n")
     stream.writelines(
         f'<edge id="{rank}" source="{source}" target="{target}"><attvalues>'
@@ -86,6 +83,16 @@ def write_gexf(
         for source, target, rank, score in edge_rows(network, ids)
     )
     stream.write("</edges>\n</graph>\n</gexf>\n")
+
+
+def _ids(labels: list[str]) -> list[str]:
+    """The labels, unless the two sides share one."""
+    is_shared = len(set(labels)) < len(labels)
+    return [f"n{row}" if is_shared else _text(label) for row, label in enumerate(labels)]
+
+
+def _kind(network: Network) -> str:
+    return "directed" if network.directed else "undirected"
 
 
 def _cells(attributes: list[NodeAttribute], row: int) -> Iterator[tuple[int, str]]:

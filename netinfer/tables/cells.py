@@ -1,12 +1,12 @@
 """Columns of text become numbers, dates or tidy text, with their blanks marked.
 
-A column is judged as a whole. Where it can be read in two ways (`1.234`, `01/02/2024`), the other
-columns decide; where they do not, it is an error.
+A column is judged as a whole. Where it can be read in two ways (`1.234`, `01/02/2024`), the file's
+conventions decide; where they do not, it is an error.
 """
 
 import re
 import unicodedata
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
@@ -15,7 +15,7 @@ from typing import Any, NoReturn
 import numpy as np
 import pandas as pd
 
-from netinfer.core.errors import quote
+from netinfer.core.errors import option, quote
 from netinfer.core.validation import check_choice
 from netinfer.tables.dates import DateTexts
 from netinfer.tables.numbers import NumberTexts
@@ -77,14 +77,21 @@ def is_number(text: str) -> bool:
 
 
 class TextColumn:
-    """A column of text, or of mixed objects. Each distinct cell is looked at once."""
+    """A column of text, or of mixed objects. Each distinct cell is looked at once.
 
-    def __init__(self, name: Hashable, cells: "pd.Series[Any]") -> None:
+    `words` maps texts, in lower case, to those that they stand for.
+    """
+
+    def __init__(
+        self, name: Hashable, cells: "pd.Series[Any]", words: Mapping[str, str] | None = None
+    ) -> None:
         self.name, self._labels = name, cells.index
         self.advice = (
-            "Correct or empty that cell, or give the column the type 'category' or 'ignored'"
+            "Correct or empty that cell, or make the column 'category' or 'ignored' with "
+            + option("column_types")
         )
         self.merged: dict[str, str] = {}
+        self.decimal: str | None = None  # The mark that the cells proved, once they are read.
         try:
             self._codes, distinct = pd.factorize(cells.to_numpy(dtype=object))
         except TypeError:
@@ -93,6 +100,8 @@ class TextColumn:
                 "string, a number or a date."
             ) from None
         self._texts = [cell.strip() if type(cell) is str else as_text(cell) for cell in distinct]
+        if words:
+            self._texts = [words.get(text.lower(), text) for text in self._texts]
         self._has_stored_fractions = any(
             isinstance(cell, StoredNumber) or (isinstance(cell, float) and not cell.is_integer())
             for cell in distinct
@@ -159,31 +168,36 @@ class TextColumn:
         if not all(numbers.is_number):
             self._refuse(numbers.is_number.index(False), f"is not a number. {self.advice}")
         decimal = "." if self._has_stored_fractions else given.decimal or self._decimal_mark(shown)
+        if numbers.marks == {decimal}:
+            self.decimal = decimal
         if decimal not in numbers.marks:
             self._refuse(
                 numbers.first_misfit(decimal),
                 f"is not a number if the decimal mark is {decimal!r}. Write all alike",
             )
         if (odd := numbers.first_in_other_unit()) is not None:
-            self._refuse(odd, "is not in the unit of the other cells. Write all alike")
+            self._refuse(odd, f"is not in the unit of the other cells. {self.advice}")
         values = numbers.values(decimal)
         is_huge = isinstance(values[0], int) and max(map(abs, values)) >= 2**63
         return np.array(values, dtype=object if is_huge else None)
 
     def _decimal_mark(self, shown: Notation) -> str:
+        """Other columns may answer or raise a question, but never turn one value into another."""
         marks = self.numbers.marks
-        if len(marks) == 1:
-            return next(iter(marks))
-        if shown.decimal or not marks or (at := self.numbers.first_with_mark()) is None:
-            return shown.decimal or "."
+        if len(marks) < 2 or (at := self.numbers.first_with_mark()) is None:
+            return _only(marks) or "."
         has_commas = any("," in text for text in self._filled_texts)
         if shown.separator == ";" or (shown.separator != "," and has_commas):
-            self._refuse(
-                at,
-                "may have a decimal mark or a thousands separator. Say which the decimal mark is, "
-                "with --decimal . or --decimal , (decimal= in read_table)",
-            )
-        return "."
+            mark = shown.decimal
+        else:
+            # Three decimals in every cell are how a program writes measurements.
+            is_plain = shown.separator == "," and all("." in text for text in self._filled_texts)
+            mark = "." if is_plain or shown.decimal != "," else None
+        return mark or self._refuse(
+            at,
+            "may have a decimal mark or a thousands separator. Say which the decimal mark is, with "
+            f"{option('decimal', '.')} or {option('decimal', ',')} when reading",
+        )
 
     def _as_dates(self, given: Notation, shown: Notation) -> Any:
         dates = self.dates
@@ -191,8 +205,8 @@ class TextColumn:
         if order is None and dates.orders and (at := dates.first_ambiguous()) is not None:
             self._refuse(
                 at,
-                "may have the day or the month first. Say which, with --date-order dmy or "
-                "--date-order mdy (date_order= in read_table), or write dates as 2024-03-31",
+                f"may have the day or the month first. Say which, with "
+                f"{option('date_order', 'dmy')} or {option('date_order', 'mdy')} when reading",
             )
         values = dates.values(order or "dmy")
         if values.hasnans:

@@ -84,11 +84,11 @@ class NumberTexts:
         return next((at for at, text in enumerate(self._bare) if "." in text or "," in text), None)
 
     def first_in_other_unit(self) -> int | None:
-        """The first text whose unit is at odds with the rest: `5` beside `7%`, `€5` beside `$7`."""
+        """The first text whose unit is at odds with the rest: `5` beside `7%` or `7 M`."""
         if not self.units:
             return None
         usual = next(iter(self._unit_of.values()))
-        implied = "" if usual == "%" else usual
+        implied = usual if re.fullmatch(f"{_CURRENCY}|°.?", usual) else ""
         odd = (at for at in range(len(self._bare)) if self._unit_of.get(at, implied) != usual)
         return next((at for at in odd if self._bare[at].strip("0.,")), None)
 
@@ -120,4 +120,6 @@ def _undecorate(text: str) -> tuple[str, str]:
     if parts is None:
         return _WORDS.get(text.lower(), text), ""
     sign = "-" * in_brackets + parts["sign"] + parts["inner"] + parts["trailing"]
-    return sign + parts["digits"], parts["prefix"] or parts["symbol"] or parts["word"] or ""
+    return sign + parts["digits"], (parts["prefix"] or "") + (
+        parts["symbol"] or parts["word"] or ""
+    )

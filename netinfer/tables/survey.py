@@ -20,7 +20,6 @@ _IDENTIFIER = re.compile(r"(?i:(.*[\W_])?id|no\.|nr\.?|#|unnamed: \d+)|.*[a-z]I[
 _COUNTER = re.compile(r"index|no|row", re.IGNORECASE)  # NO is also a gas, and an index a measure.
 _QUANTITY = re.compile(r"[-+<>~$€£]?\d.{0,19}")
 _EXACT_IN_A_DOUBLE = 2**53
-_SECONDS_PER_DAY = 86_400
 
 
 @dataclass
@@ -37,6 +36,7 @@ class Survey:
     numbers: Any
     notation: Notation
     origins: dict[int, int]
+    decimals: dict[int, str | None]
     categories: dict[int, "pd.Series[Any]"] = field(default_factory=dict)
 
     def leave_out(self, at: Any, reason: str) -> None:
@@ -96,6 +96,7 @@ def survey_table(
         numbers=None,
         notation=earlier.notation if earlier else Notation(),
         origins=dict(earlier.origins) if earlier else {},
+        decimals=dict(earlier.decimals) if earlier else {},
     )
     for at, kind in requested.items():
         survey.kinds[at], survey.notes[at] = kind, "as asked" if kind == "ignored" else ""
@@ -175,7 +176,9 @@ def _survey_frame(
         if first and at not in requested:
             survey.kinds[at] = "category" if declared else column.kind
         if survey.kinds[at] != "category":
-            typed[at] = column.read(survey.kinds[at], Notation(), survey.notation)
+            given = Notation(survey.decimals.get(at))
+            typed[at] = column.read(survey.kinds[at], given, survey.notation)
+            survey.decimals[at] = column.decimal
             continue
         known = map(as_text, frame.iloc[:, at].cat.categories) if declared else levels.get(at, ())
         guessed = at not in requested and not declared
@@ -204,9 +207,10 @@ def _with_best_dtype(cells: "pd.Series[Any]") -> Any:
 
 def _as_floats(cells: Any) -> NDArray[np.float64]:
     if cells.dtype.kind == "M":
-        cells = cells - pd.Timestamp(0, unit="s", tz="UTC" if cells.dt.tz else None)
+        moments = cells.dt.tz_convert(None) if cells.dt.tz else cells
+        cells = moments.to_numpy() - np.datetime64(0, "s")
     if cells.dtype.kind == "m":
-        cells = cells.dt.total_seconds() / _SECONDS_PER_DAY
+        return np.asarray(np.asarray(cells) / np.timedelta64(1, "D"))
     return np.asarray(cells.to_numpy(np.float64, na_value=np.nan))
 
 

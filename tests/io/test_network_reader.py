@@ -14,11 +14,13 @@ from netinfer.core.known import resolve_known
 from netinfer.core.pair_space import PairSpace
 from netinfer.io.network_reader import read_edge_table
 
+pytestmark = pytest.mark.usefixtures("either_size")
+
 AWKWARD = ["NA", "007", "7", "=1+1", "'=x", "-a", "<b>&amp;", 'say "hi"', "José", "a,b", "alone"]
 
 
-def read(text, nodes=None):
-    return read_network(io.BytesIO(text.encode()), nodes)
+def read(text, nodes=None, **options):
+    return read_network(io.BytesIO(text.encode()), nodes, **options)
 
 
 def weights(network):
@@ -41,9 +43,13 @@ def weights(network):
         "Id,Type,Target,Source\n0,Undirected,a,b\n1,Undirected,b,c\n",
         '"","V1","V2"\n"1","a","b"\n"2","b","c"\n',
         "Friends,\n\nfrom,to\na,b\nb,a\nb,c\nc,c\n",
-        "who,whom,friends\na,b,yes\nb,c,yes\na,c,no\n",
+        "who,whom,weight\na,b,yes\nb,c,yes\na,c,no\n",
+        "who,whom,friends\na,b,yes\nb,c,no\n",
+        "a b 0\nb c 7\n",
+        "a b 1\nb c 1\na c 0\n",
         "a b {}\nb c {'colour': 'red', 'size': 2}\n",
         ",a,b,c\na,0,1,0\nb,1,0,1\nc,0,1,0\n",
+        "a,b,c\n0,1,0\n1,0,1\n0,1,0\n",
         "node,c,a,b\na,0,0,1\nb,1,1,0\nc,0,0,1\n",
         "a,b,c\na,0,1,0\nb,1,0,1\nc,0,1,0\n",
         ",a,b,c\na,-,x,\nb,,-,x\nc,,,-\n",
@@ -67,9 +73,9 @@ def test_forms_of_the_same_path(text):
     "text",
     [
         "source,target,weight\na,b,1.5\nb,c,1200\na,c,0\nb,a,0.5\n",
-        "a;b;1,5\nb;c;1.200\n",
-        "a b 1.5 1700000000\nb c 1200 1700000001\n",
-        "left,right,trade\na,b,1.5\nb,c,1200\nTotal,,1201.5\n",
+        "from;to;value\na;b;1,5\nb;c;1.200\n",
+        "# from to weight time\na b 1.5 1700000000\nb c 1200 1700000001\n",
+        "left,right,count\na,b,1.5\nb,c,1200\nTotal,,1201.5\n",
         "a b {'weight': 1.5} \rb c {'x': 1, 'weight': np.float64(1200.0)}\r",
         ";a;b;c\na;0;1,5;0\nb;0;0;1200\nc;-1;0;0\n",
     ],
@@ -89,6 +95,7 @@ def test_weights_rank_the_edges(text):
         "a,b,3\nb,c,2\nNote:x,b,1\n",
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*Line 1 is taken as an edge")
 def test_no_edge_is_taken_for_a_title_or_a_note(text):
     network = read(text)
     lines = {frozenset(line.replace(",", " ").split()[:2]) for line in text.splitlines() if line}
@@ -101,8 +108,9 @@ def test_a_matrix_with_number_labels():
 
 
 def test_short_edge_lists_shaped_like_a_matrix():
-    assert weights(read("1,2,3\n2,3,1\n3,1,2\n4,1,1\n")) == {"12": 3, "23": 1, "13": 2, "14": 1}
-    assert weights(read("1,2,3\n3,2,1\n2,4,1\n")) == {"12": 3, "23": 1, "24": 1}
+    network = read("1,2,3\n2,3,1\n3,1,2\n4,1,1\n", weight=3)
+    assert weights(network) == {"12": 3, "23": 1, "13": 2, "14": 1}
+    assert weights(read("1,2,3\n3,2,1\n2,4,1\n", weight=3)) == {"12": 3, "23": 1, "24": 1}
 
 
 def test_the_nodes_tell_a_header_from_an_edge():
@@ -144,9 +152,9 @@ def test_what_is_no_edge_list(text, message):
 
 def test_labels_take_the_spelling_of_the_nodes_unless_it_tells_two_apart():
     text = "from,to\nann  LEE,7.0\n"
-    ties = read_edge_table(io.StringIO(text), ["Ann Lee", 7])
-    assert ties.nodes.tolist() == ["Ann Lee", "7"]
-    assert "'ann  LEE' as 'Ann Lee'" in ties.notes[-1]
+    table = read_edge_table(io.StringIO(text), ["Ann Lee", 7])
+    assert table.nodes.tolist() == ["Ann Lee", "7"]
+    assert "'ann  LEE' as 'Ann Lee'" in table.notes[-1]
     assert read_edge_table(io.StringIO(text), ["Ann Lee", "x", "X"]).nodes[0] == "ann  LEE"
     assert read_edge_table(io.StringIO(",a,A\na,0,1\nA,1,0\n"), ["a"]).nodes.tolist() == ["a", "A"]
 
@@ -170,8 +178,8 @@ def test_lone_labels_and_an_empty_list():
 
 
 def test_the_report():
-    ties = read_edge_table(io.StringIO("a,b,1\nb,a,1\nb,c,1\nc,c,1\na,c,0\n"))
-    join = ties.join(ties.own_space(), "the file")
+    table = read_edge_table(io.StringIO("a,b,1\nb,a,1\nb,c,1\nc,c,1\na,c,0\n"))
+    join = table.join(table.own_space(), "the file")
     assert join.describe() + join.describe_zeros() == [
         "One-way edges, taken as undirected: 1.",
         "Self-loops, left out: 1.",
@@ -187,8 +195,8 @@ def test_known_pairs():
 
 @pytest.mark.parametrize(("zero", "n_pairs"), [("0", 2), ("", 3)])
 def test_a_blank_in_a_matrix_is_unknown_only_beside_zeros(zero, n_pairs):
-    ties = read_edge_table(io.StringIO(f",a,b,c\na,0,1,{zero}\nb,1,0,\nc,{zero},,0\n"))
-    assert evaluate(Network([[0, 1]], [1], "abc"), ties).n_pairs == n_pairs
+    table = read_edge_table(io.StringIO(f",a,b,c\na,0,1,{zero}\nb,1,0,\nc,{zero},,0\n"))
+    assert evaluate(Network([[0, 1]], [1], "abc"), table).n_pairs == n_pairs
 
 
 @pytest.mark.parametrize("extension", ["csv", "tsv", "xlsx", "graphml", "gexf"])
@@ -229,18 +237,18 @@ def test_graph_files_of_other_programs(tmp_path, library, form, encoding):
         other.vs["name"] = list(graph)
         other.write(str(path), format=form)
     path.write_bytes(path.read_text("utf-8").replace("\n", "\r\n").encode(encoding))
-    network = read_network(path)
+    network = read_network(path, encoding="cp1252" if encoding == "cp1252" else None)
     assert network.nodes.tolist() == list(graph)
     assert weights(network) == {"b cé": 2.5, "NAb c": 1}
 
 
 @pytest.mark.parametrize(
-    "ties",
+    "edges",
     ["*Arcs\n1 2\n*Edges\n2 3\n", "*Edgeslist\n2 1 3\n", "*Matrix\n0 1 0\n1 0 1\n0 1 0\n"],
 )
-def test_pajek_sections(ties):
-    assert weights(read(f'*Vertices 3\n1 "a"\n2 "b"\n3 "c"\n{ties}')) == {"ab": 1, "bc": 1}
-    assert weights(read(f"*Vertices 3\n{ties}")) == {"12": 1, "23": 1}
+def test_pajek_sections(edges):
+    assert weights(read(f'*Vertices 3\n1 "a"\n2 "b"\n3 "c"\n{edges}')) == {"ab": 1, "bc": 1}
+    assert weights(read(f"*Vertices 3\n{edges}")) == {"12": 1, "23": 1}
 
 
 def test_the_nodes_choose_between_ids_and_labels():
@@ -259,29 +267,23 @@ def test_a_missing_extra_is_named(monkeypatch):
     ("text", "message"),
     [
         ("a\nb\n", "only one column"),
+        (",a,b,c,d\n", "no rows below the header"),
         ("0,1,0\n1,0,1\n0,1,0\n", "needs the nodes' labels"),
         ("0 2 3 4\n2 0 5 6\n3 5 0 7\n4 6 7 0\n", "needs the nodes' labels"),
-        ("a,b,c\n0,1,0\n1,0,1\n0,1,0\n", "needs the nodes' labels"),
         (",a,b,c\na,0,1,0\nb,1,0,1\nd,0,1,0\n", "down the side: 'c', 'd'"),
         (",a,b\na,0,1\nb,one,0\n", "line 3, 'one' is not a number"),
-        ("a,b,1\nb,c,\n", "Line 2 has no number"),
+        ("from,to,weight\na,b,1\nb,c,\n", "Line 3 has no number"),
         ("a b c d\nb a c\nc a b\n", "third column holds labels"),
-        ("a,b,1\nb,c,inf\n", "Line 2 holds infinity"),
-        ("a;b;1.250\n", "--decimal"),
-        ("from,to,calls,mails\na,b,1,2\n", "'calls', 'mails' could hold the weights"),
-        ("<graphml><graph><node", "not valid GraphML"),
-        ("<gexf><graph><node", "not valid GEXF"),
-        pytest.param(
-            '<gexf xmlns="http://www.gexf.net/1.2draft"><graph><nodes>'
-            + '<node id="a"><nodes>' * 5000
-            + "</nodes></node>" * 5000
-            + "</nodes></graph></gexf>",
-            "nested too deeply",
-            id="nested GEXF",
-        ),
-        ("graph [ edge [ source 1 target 2 ] ]", "not valid GML"),
-        ("*Vertices 2\n*Edges\n1 5\n", "not valid Pajek"),
-        ("*Vertices 99999999999\n", "GB of memory"),
+        ("from,to,weight\na,b,1\nb,c,inf\n", "Line 3 holds infinity"),
+        ("from;to;weight\na;b;1.250\n", "decimal="),
+        ("1,a,b\n2,b,c\n", "Numbers come before two columns of text.*source and target"),
+        ("a pp b\nb pp c\n", "third column holds labels"),
+        ("x,id1,id2,name1,name2\n0,1,2,a,b\n", "'id1', 'name1' could be an end"),
+        ("<graphml><graph><node", "cannot be read as GraphML"),
+        ("<gexf><graph><node", "cannot be read as GEXF"),
+        ("graph [ edge [ source 1 target 2 ] ]", "cannot be read as GML"),
+        ("*Vertices 2\n*Edges\n1 5\n", "cannot be read as Pajek"),
+        ("*Vertices 99999999999\n", "declares 99,999,999,999 nodes"),
     ],
 )
 def test_a_message_names_the_cause(text, message):
@@ -314,12 +316,19 @@ def test_random_networks_come_back_from_every_form(
     text = frame.to_csv(
         sep=separator, decimal=decimal, header=form != "bare", index=form == "matrix"
     )
-    network = read_network(io.BytesIO(text.encode(encoding)), labels if nodes_given else None)
+    options = {"source": 1, "target": 2, "weight": 3 if weighted else None}
+    network = read_network(
+        io.BytesIO(text.encode(encoding)),
+        labels if nodes_given else None,
+        encoding="cp1252" if encoding == "cp1252" else None,
+        **(options if form == "bare" else {}),
+    )
     assert weights(network) == {"".join(sorted(row[:2])): row[2] for row in rows}
 
 
 @settings(max_examples=300)
 @given(st.text(',; "\n#-.012ab{}', max_size=30))
+@pytest.mark.filterwarnings("ignore:.*is taken as an edge")
 def test_any_text_gives_a_network_or_a_value_error(text):
     try:
         network = read(text)

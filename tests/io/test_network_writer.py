@@ -130,6 +130,9 @@ def test_networkx_reads_the_same_nodes_and_edges(tmp_path, name, read):
 def test_xml_keeps_types_and_omits_blanks(tmp_path, name, read):
     SMALL.write(tmp_path / name, attributes=TABLE)
     found = dict(read(tmp_path / name).nodes(data=True))
+    if name.endswith("graphml"):  # Gephi would take `size` for the size of the dot.
+        for node in "ab":
+            found[node]["size"] = found[node].pop("size_")
     assert found == {node: values | {"label": node} for node, values in VALUES.items()}
     assert [type(found["a"][key]) for key in ("size", "count", "flag")] == [float, int, bool]
 

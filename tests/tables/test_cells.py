@@ -41,8 +41,14 @@ def test_blanks_among_numbers(blank):
     assert (attributes.values.ravel().tolist(), attributes.columns[0].n_blank) == ([1, 2, 3], 1)
 
 
-def test_another_column_settles_the_decimal_mark_and_the_order_of_dates():
-    assert encode(["1.250", "2.000"], y=["0,5", "1"]).values[:, 0].tolist() == [1250, 2000]
+def test_one_column_never_rescales_another():
+    assert encode(["1.250", "2.000"], y=["0,5", "1"]).values[:, 0].tolist() == [1.25, 2]
+    for cells in (["1,250", "2,000"], ["1.250", "980"]):
+        with pytest.raises(ValueError, match="may have a decimal mark or a thousands separator"):
+            encode(cells, y=["0,5", "1"])
+
+
+def test_another_column_settles_the_order_of_dates():
     dates = encode(["01/02/1970", "02/02/1970"], y=["13/01/1970", "14/01/1970"])
     assert dates.values[:, 0].tolist() == [31, 32]
 
@@ -115,6 +121,8 @@ def test_merged_spellings_are_reported_and_an_explicit_category_keeps_them():
         (["BDL"] * 9 + list("12345"), "'BDL' is not a number"),
         (["1.5", "2.5", "3,5"], "'3,5' is not a number if the decimal mark is '.'"),
         (["5%", "7"], "'7' is not in the unit"),
+        (["70 kg", "82"], "'82' is not in the unit"),
+        (["$5 M", "$900"], r"'\$900' is not in the unit"),
         (["$5", "€7"], "'€7' is not in the unit"),
         (["01/02/2024", "03/04/2024"], "'01/02/2024' may have the day or the month first"),
         (["13/02/2024", "02/13/2024"], "'02/13/2024' is not a date"),

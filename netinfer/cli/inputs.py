@@ -1,0 +1,246 @@
+"""A command's input files: the options on how to read them, and what the summary says of them."""
+
+from __future__ import annotations
+
+import io
+import re
+import sys
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from netinfer.core.edge_table import EdgeTable
+    from netinfer.core.known import KnownRows
+    from netinfer.core.pair_space import PairSpace
+    from netinfer.core.types import Labels
+    from netinfer.evaluation.reference import Reference
+
+STANDARD_STREAM = "-"
+
+
+@dataclass
+class Inputs:
+    """The values of the options on reading, which `netinfer.cli.options` fills in."""
+
+    inputs: list[str] = field(default_factory=list)
+    nodes: str | None = None
+    id_column: str | None = None
+    no_labels: bool = False
+    header: bool | None = None
+    columns: tuple[str, ...] = ()
+    column_types: dict[str, str] = field(default_factory=dict)
+    decimal: str | None = None
+    date_order: str | None = None
+    encoding: str | None = None
+    reference: str | None = None
+    known: str | None = None
+    respondents: str | None = None
+    transpose: bool = False
+    source: str | None = None
+    target: str | None = None
+    weight: str | None = None
+    where: dict[str, list[str]] = field(default_factory=dict)
+    two_mode: bool = False
+    quiet: bool = False
+    _opened: list[str] = field(default_factory=list)
+    _applied: set[str] = field(default_factory=set)
+
+    def say(self, *lines: str) -> None:
+        """Add lines to the summary."""
+        for line in () if self.quiet else lines:
+            click.echo(line, err=True)
+
+    def say_about(self, path: str, notes: list[str]) -> None:
+        """Add lines about a file."""
+        name = "Standard input" if path == STANDARD_STREAM else path
+        self.say(*(f"{name}: {note}" for note in notes))
+
+    def read_nodes(self) -> pd.DataFrame:
+        """The NODES table. Pass `column_types` on to the estimator, after this call."""
+        from netinfer.io.table_reader import match_names
+
+        assert self.nodes is not None
+        table = self._read_table(
+            self.nodes,
+            columns=self.columns or None,
+            column_types=self.column_types,
+            decimal=self.decimal,
+            date_order=self.date_order,
+        )
+        names = list(table.columns)
+        kept = {name.casefold() for name in names}
+        self.column_types = {
+            names[match_names(names, [name])[0]]: kind
+            for name, kind in self.column_types.items()
+            if kind != "ignored" and name.casefold() in kept
+        }
+        heading = "" if table.index.name is None else f", labelled by column {table.index.name!r}"
+        self.say_about(self.nodes, [f"{len(table):,} nodes{heading}.", *table.attrs.pop("notes")])
+        return table
+
+    def read_grouped_nodes(
+        self, groups: str | None, *counts: str | None
+    ) -> tuple[pd.DataFrame, Any, list[Any]]:
+        """As `read_nodes_and_counts`, with the --groups column between the two, or None."""
+        if groups is None:
+            table, values = self.read_nodes_and_counts(*counts)
+            return table, None, values
+        from netinfer.io.table_reader import match_names
+
+        self.columns += (groups,) if self.columns else ()
+        self.column_types[groups] = "category"
+        table, values = self.read_nodes_and_counts(*counts)
+        name = list(table.columns)[match_names(list(table.columns), [groups])[0]]
+        del self.column_types[name]
+        return table.drop(columns=name), table[name].to_numpy(), values
+
+    def read_nodes_and_counts(self, *counts: str | None) -> tuple[pd.DataFrame, list[Any]]:
+        """The NODES table, and the values of options that are a whole number or a column of them.
+
+        Such a column is not an attribute.
+        """
+        from netinfer.io.table_reader import match_names
+
+        values: list[Any] = [_count_or_name(text) for text in counts]
+        names = tuple(name for name in values if isinstance(name, str))
+        self.columns += names if self.columns else ()
+        self.column_types |= dict.fromkeys(names, "number")
+        table = self.read_nodes()
+        taken = set()
+        for at, name in enumerate(values):
+            if isinstance(name, str):
+                column = table.iloc[:, match_names(list(table.columns), [name])[0]]
+                values[at] = _as_counts(column)
+                taken.add(str(column.name))
+                self.column_types.pop(str(column.name), None)
+        return table.drop(columns=list(taken)), values
+
+    def read_labels(self, path: str) -> Labels:
+        """The labels alone of a table of nodes."""
+        table = self._read_table(path, columns=())
+        self.say_about(path, table.attrs["notes"])
+        return table.index.to_numpy()
+
+    def read_edge_table(self, path: str, labels: Labels | PairSpace | None = None) -> EdgeTable:
+        """A network file as it stands. The `labels`, if any, help to recognise its header."""
+        from netinfer.core.errors import list_some
+
+        table = self._read_network(path, labels)
+        self.say_about(path, table.notes)
+        nodes: Any = getattr(labels, "labels", labels)
+        is_joined = self.nodes and len(table.nodes) and not table.by_position
+        if is_joined and nodes is not None and {*nodes}.isdisjoint(table.nodes):
+            raise ValueError(
+                f"No label in {path} ({list_some(table.nodes, 3)}) is a node "
+                f"({list_some(nodes, 3)}). If they are in another column of {self.nodes}, name "
+                "it with --id."
+            )
+        return table
+
+    def read_reference(self, space: PairSpace, known: KnownRows | None = None) -> Reference | None:
+        """The --reference network without the `known` pairs; None without the option."""
+        if self.reference is None:
+            return None
+        from netinfer.evaluation.hits import require_both_outcomes
+        from netinfer.evaluation.reference import join_reference
+
+        table = self.read_edge_table(self.reference, space)
+        reference = join_reference(table, space, exclude=known)
+        require_both_outcomes(reference)
+        return reference
+
+    def read_known(self, space: PairSpace, *, surveyed: bool = False) -> KnownRows | None:
+        """The pairs that --known and --respondents give; None without them.
+
+        With `surveyed`, no edge is missing among the nodes that the file names, unless it lists
+        non-edges of its own.
+        """
+        if self.known is None:
+            if self.respondents is not None:
+                raise click.UsageError("--respondents needs their edges, in --known.")
+            return None
+        from netinfer.core.known import KnownPairs, join_known, resolve_known
+        from netinfer.io.label_lists import read_label_list
+
+        table = self.read_edge_table(self.known, space)
+        known, join = join_known(table, space, self.known)
+        self.say_about(self.known, join.describe())
+        if surveyed and not known.n_non_edges:
+            known = known.covering(surveyed=join.named)
+        if self.respondents is not None:
+            listed = KnownPairs(
+                respondents=read_label_list(**self._opening(self.respondents), nodes=space.labels)
+            )
+            marks = resolve_known(listed, space, self.respondents).respondents
+            known = known.covering(respondents=marks)
+        return known
+
+    def _read_table(self, path: str, **options: Any) -> pd.DataFrame:
+        from netinfer.io.table_reader import read_table
+
+        if self.no_labels and self.id_column is not None:
+            raise click.UsageError("--id and --no-labels cannot be used together.")
+        options |= {"header": self.header, "transpose": self.transpose} | self._opening(path)
+        return read_table(id_column=False if self.no_labels else self.id_column, **options)
+
+    def _read_network(self, path: str, labels: Labels | PairSpace | None) -> EdgeTable:
+        """An option that names columns applies to the files that have them. Some file must."""
+        from netinfer.io.network_reader import read_edge_table
+        from netinfer.io.table_reader import NoSuchColumnError
+
+        opening = self._opening(path)
+        opening.update(decimal=self.decimal, two_mode=self.two_mode)
+        lists = [split_sheet(self.respondents)[0]] if self.respondents else []
+        is_last = len(self._opened + lists) >= len(self.inputs)
+        given = {"source": self.source, "target": self.target, "weight": self.weight}
+        options: dict[str, Any] = {k: v for k, v in {**given, "where": self.where}.items() if v}
+        content = opening["file"].read() if path == STANDARD_STREAM else None
+        while True:
+            opening |= {} if content is None else {"file": io.BytesIO(content)}
+            try:
+                table = read_edge_table(nodes=labels, **opening, **options)
+            except NoSuchColumnError as error:
+                unfit = (
+                    {"source", "target"} if error.option in ("source", "target") else {error.option}
+                )
+                if is_last and not unfit <= self._applied:
+                    raise
+                self.say_about(path, [f"It lacks the column that --{error.option} names."])
+                options = {key: value for key, value in options.items() if key not in unfit}
+            else:
+                self._applied |= set(options)
+                return table
+
+    def _opening(self, name: str) -> dict[str, Any]:
+        """The arguments that point a reader at a file."""
+        path, sheet = split_sheet(name)
+        self._opened.append(path)
+        file = sys.stdin.buffer if path == STANDARD_STREAM else path
+        return {"file": file, "sheet": sheet, "encoding": self.encoding}
+
+
+def split_sheet(name: str) -> tuple[str, str | None]:
+    """`book.xlsx:Friends` as a path and a sheet, whose name can hold no colon or slash."""
+    parts = re.fullmatch(r"(.+\.xls[xm]):([^:/\\]+)", name, re.IGNORECASE)
+    return (parts[1], parts[2]) if parts else (name, None)
+
+
+def _count_or_name(text: str | None) -> int | str | None:
+    if text is None or not re.fullmatch(r"[-+.,\d]+", text):
+        return text
+    if not text.isdecimal():
+        raise ValueError(f"{text} is neither a whole number of at least 0 nor a column's name.")
+    return int(text)
+
+
+def _as_counts(column: pd.Series[Any]) -> pd.Series[int]:
+    rule = f"Column {column.name!r} must hold a whole number of at least 0 for each node"
+    if column.dtype.kind not in "if":
+        raise ValueError(f"{rule}.")
+    if len(faulty := column.index[(column % 1 != 0) | (column < 0)]):
+        raise ValueError(f"{rule}, but does not for {faulty[0]!r}.")
+    return column.clip(upper=2**31).astype("int64")
