@@ -100,3 +100,92 @@ def test_bad_input_gets_one_message(run, arguments, stdin, message):
     assert (outcome.status, outcome.out) == (2, "")
     assert message in outcome.err
     assert len(outcome.err.splitlines()) == 1
+
+
+CITIES = "id,lat,lon,people\na,0,0,1000\nb,0,1,900000\nc,50,50,1100\nd,50,51,900100\n"
+
+
+@pytest.mark.parametrize(
+    ("options", "partner"),
+    [
+        ("--standardize", "b"),
+        ("--no-standardize", "c"),
+        ("--metric seuclidean", "b"),
+        ("--columns lat,lon", "b"),
+        ("--columns people", "c"),
+    ],
+)
+def test_a_dominant_column_needs_a_choice(run, options, partner):
+    refusal = run("match", "-", "-b", 1, stdin=CITIES.encode())
+    assert (refusal.status, refusal.out) == (2, "")
+    assert all(word in refusal.err for word in ("'people'", "--standardize", "--no-standardize"))
+    outcome = run("match", "-", "-b", 1, *options.split(), stdin=CITIES.encode())
+    assert ("a", partner) in [edge[:2] for edge in edges(outcome)]
+
+
+@pytest.fixture
+def sides(run):
+    Path("cases.csv").write_text("id,age,sex\n1,30,f\n2,41,m\n3,80,m\n")
+    Path("controls.csv").write_text("id,sex,age,uses\n1,m,30,2\n2,f,33,1\n3,m,45,2\n")
+    Path("fit.csv").write_text(",x,y,z\np,0,2,5\nq,2,1,\n")
+    Path("fit_list.csv").write_text("source,target,weight\np,p,0\np,q,2\nq,p,2\nq,q,1\n")
+
+
+@pytest.mark.usefixtures("sides")
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ("--columns age", [("1", "1", 0), ("2", "2", 64), ("3", "3", 1225)]),
+        ("--columns age --capacity uses", [("1", "1", 0), ("2", "3", 16), ("3", "3", 1225)]),
+        ("--columns age --caliper 20 --partial", [("1", "1", 0), ("2", "3", 16)]),
+        ("--groups sex --capacity uses", [("1", "2", 9), ("2", "3", 16), ("3", "3", 1225)]),
+        (
+            "--groups sex --capacity uses --min-load 1",
+            [("1", "2", 9), ("2", "1", 121), ("3", "3", 1225)],
+        ),
+    ],
+)
+def test_matching_to_another_table(run, options, expected):
+    outcome = run("match", "cases.csv", "--to", "controls.csv", "--verify", *options.split())
+    assert edges(outcome) == expected
+    assert ("Left without any: '3'" in outcome.err) == ("--partial" in options)
+
+
+@pytest.mark.usefixtures("sides")
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ("fit.csv", [("p", "z", 5), ("q", "x", 2)]),
+        ("fit.csv --minimize", [("p", "x", 0), ("q", "y", 1)]),
+        ("fit_list.csv --capacity 1 --minimize", [("p", "p", 0), ("q", "q", 1)]),
+        ("fit_list.csv --directed -b 1", [("p", "q", 2), ("q", "p", 2)]),
+    ],
+)
+def test_weights_with_sides_or_directions(run, options, expected):
+    assert sorted(edges(run("match", "--verify", "--weights", *options.split()))) == expected
+
+
+def test_points_with_directions(run):
+    outcome = run("match", "-", "-b", 1, "--directed", stdin=b"id,x\na,0\nb,1\nc,3\n")
+    sources, targets, distances = map(sorted, zip(*edges(outcome), strict=True))
+    assert (sources, targets, distances) == ([*"abc"], [*"abc"], [1, 4, 9])
+
+
+@pytest.mark.usefixtures("sides")
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("cases.csv --columns age", "Missing option '-b'"),
+        ("cases.csv --to controls.csv", "only one has 'uses'"),
+        ("cases.csv --to controls.csv --columns age --caliper 20", "enough edges: '3'"),
+        ("cases.csv --to controls.csv --directed", "--directed has no use with --to"),
+        ("cases.csv -b 1 --capacity 2", "--capacity needs a second side"),
+        ("--weights fit.csv --to controls.csv", "--to needs a table of NODES"),
+        ("--weights fit.csv --caliper 1", "--caliper has no use with --weights"),
+        ("--weights fit.csv --min-load 2", "--min-load exceeds --capacity"),
+    ],
+)
+def test_bad_sides_get_one_message(run, arguments, message):
+    outcome = run("match", *arguments.split(), "-q")
+    assert (outcome.status, outcome.out) == (2, "")
+    assert message in outcome.err

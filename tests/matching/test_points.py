@@ -188,3 +188,46 @@ MANY = np.random.default_rng(0).standard_normal((1100, 8))
 )
 def test_a_guess_at_the_duals_does_no_harm(points, options):
     assert match_points(points, 3, **options).verify()
+
+
+@pytest.mark.parametrize(
+    "metric", ["dice", "jaccard", "rogerstanimoto", "russellrao", "sokalsneath", "yule"]
+)
+def test_boolean_metrics_compare_what_is_present(metric):
+    counts = np.random.default_rng(0).poisson(1.5, (40, 12)) * 3
+    matching = match_points(counts, 3, metric=metric)
+    assert matching.weight == pytest.approx(on_every_edge(squareform(pdist(counts > 0, metric)), 3))
+    assert matching.scores.min() >= 0
+
+
+@pytest.mark.parametrize("metric", ["braycurtis", "dice", "jaccard", "sokalsneath"])
+def test_empty_rows_are_equal(metric):
+    assert match_points([[0, 0], [1, 2], [0, 0], [1, 2]], 1, metric=metric).weight == 0
+
+
+def test_the_graph_announces_a_short_row():
+    with pytest.warns(UserWarning, match="row 2 has one neighbour too few"):
+        assert b_matching_graph([[0], [1], [50]], 1).sum(axis=1).tolist() == [1, 1, 0]
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array, pd.DataFrame])
+@pytest.mark.parametrize("unit", [1, 1e-200, 1e200])
+def test_standardizing_gives_z_scores(form, unit):
+    points = np.random.default_rng(0).poisson(2, (60, 3)) * [1, 1e3, 1e-3]
+    expected = match_points((points - points.mean(axis=0)) / points.std(axis=0), 3).weight
+    padded = form(np.column_stack([points, np.full(60, 0.1)]) * unit)
+    assert match_points(padded, 3, standardize=True).weight == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("options", "ddof", "power"),
+    [({"standardize": True}, 0, 1), ({"metric": "seuclidean"}, 1, 0.5)],
+)
+def test_standardizing_allows_for_blanks(options, ddof, power):
+    table = pd.DataFrame(gaussian(50, 2) * [1, 1e4]).mask(gaussian(50, 3)[:, 1:] > 1000)
+    scores = (table - table.mean()) / table.std(ddof=ddof)
+    spreads = (scores.isna() * scores.var(ddof=0)).sum(axis=1).to_numpy()
+    squares = squareform(pdist(scores.fillna(0), "sqeuclidean")) + spreads + spreads[:, None]
+    matching = match_points(table, 3, **options)
+    assert spreads.any()
+    assert matching.weight == pytest.approx(on_every_edge(squares**power, 3))
