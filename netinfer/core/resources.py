@@ -13,14 +13,18 @@ _NEGLIGIBLE_BYTES = 2**26
 _CELLS_PER_BLOCK = 2**21
 
 
-def thread_count(n_jobs: int | None) -> int:
-    """Threads for compiled loops. None is every core we may use; -2 is all but one."""
-    n_jobs = _configured_jobs() if n_jobs is None else n_jobs
-    requested = -1 if n_jobs is None else check_count("n_jobs", n_jobs, minimum=-(2**16))
-    if requested == 0:
+def check_jobs(n_jobs: int | None) -> int | None:
+    """Return `n_jobs` if it is valid. Unlike `thread_count`, this loads nothing."""
+    if n_jobs is not None and check_count("n_jobs", n_jobs, minimum=-(2**16)) == 0:
         raise ValueError(
             f"{option('n_jobs')} must not be 0: give a number of cores, or leave it out for all."
         )
+    return n_jobs
+
+
+def thread_count(n_jobs: int | None) -> int:
+    """Threads for compiled loops. None is every core we may use; -2 is all but one."""
+    requested = int(check_jobs(_configured_jobs() if n_jobs is None else n_jobs) or -1)
     if is_forked():
         return 1
     if requested > 0:

@@ -11,7 +11,7 @@ from _netinfer.matching.scan import scan_points
 from _netinfer.matching.selection import Selection
 from _netinfer.matching.tree import PointTree
 from netinfer.core.progress import progress_bar
-from netinfer.core.resources import row_blocks
+from netinfer.core.resources import row_blocks, thread_count
 from netinfer.core.types import Floats, Indices, Integers
 from netinfer.matching.costs import BlockCosts, MatrixCosts, PairCosts, PointCosts
 from netinfer.matching.problem import EXACT_LIMIT
@@ -34,12 +34,13 @@ class Scanner(ABC):
     #: A guess at each node's dual over the mean of them all, if there is one.
     remoteness: Floats | None = None
 
-    def __init__(self, costs: PairCosts, n_threads: int, progress: bool) -> None:
-        self.n_nodes, self.n_threads, self.progress = len(costs.vertices), n_threads, progress
+    def __init__(self, costs: PairCosts, n_jobs: int | None, progress: bool) -> None:
+        self.n_nodes, self.n_jobs, self.progress = len(costs.vertices), n_jobs, progress
 
     def scan(self, selection: Selection, rows: Indices, unit: float) -> None:
         """Fill the selection, whose rows these are."""
-        n_threads = self.n_threads if len(rows) * self.n_nodes >= _PAIRS_FOR_THREADS else 1
+        is_long = len(rows) * self.n_nodes >= _PAIRS_FOR_THREADS
+        n_threads = thread_count(self.n_jobs) if is_long else 1
         with progress_bar(self.progress, len(rows), "Scanning pairs", "node") as report:
             self._scan(selection, rows, unit, n_threads, report)
 
@@ -56,8 +57,8 @@ class Scanner(ABC):
 class PointScanner(Scanner):
     """The compiled scan, which keeps nearby points together in memory."""
 
-    def __init__(self, costs: PointCosts, n_threads: int, progress: bool) -> None:
-        super().__init__(costs, n_threads, progress)
+    def __init__(self, costs: PointCosts, n_jobs: int | None, progress: bool) -> None:
+        super().__init__(costs, n_jobs, progress)
         self.tree = PointTree(costs.points, costs.vertices.cells, costs.spreads, costs.take_root)
         self.order = self.tree.order
         loss = 0.0 if costs.loss is None else costs.loss.amount
@@ -82,8 +83,8 @@ class PointScanner(Scanner):
 class RowScanner(Scanner):
     """Reads whole rows of a matrix, or of blocks whose range it learns as it goes."""
 
-    def __init__(self, costs: PairCosts, n_threads: int, progress: bool) -> None:
-        super().__init__(costs, n_threads, progress)
+    def __init__(self, costs: PairCosts, n_jobs: int | None, progress: bool) -> None:
+        super().__init__(costs, n_jobs, progress)
         self.source = costs
         self.order = np.arange(self.n_nodes)
         self.lowest = self.highest = 0.0
@@ -131,8 +132,8 @@ class RowScanner(Scanner):
         self.highest = max(self.highest, highest)
 
 
-def scanner_for(costs: PairCosts, n_threads: int, progress: bool) -> Scanner:
+def scanner_for(costs: PairCosts, n_jobs: int | None, progress: bool) -> Scanner:
     """The quickest scanner for these costs."""
     if isinstance(costs, PointCosts):
-        return PointScanner(costs, n_threads, progress)
-    return RowScanner(costs, n_threads, progress)
+        return PointScanner(costs, n_jobs, progress)
+    return RowScanner(costs, n_jobs, progress)

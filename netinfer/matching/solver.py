@@ -8,7 +8,7 @@ import numpy as np
 
 from _netinfer.matching.edges import count_ends
 from netinfer.core.pairs import degrees_of
-from netinfer.core.resources import require_memory, thread_count
+from netinfer.core.resources import check_jobs, require_memory
 from netinfer.core.types import AnyIntegers, Floats, Indices, Integers
 from netinfer.matching.candidates import solve_edges
 from netinfer.matching.certificate import Certificate, Exclusion
@@ -45,8 +45,7 @@ def solve(
     A partial matching is first solved for its size alone. Unused degrees then pay as high a penalty
     as the unit can hold, and a result with too few edges calls for a coarser unit.
     """
-    n_threads = thread_count(n_jobs)
-    route = _Route(problem, method, n_threads, progress)
+    route = _Route(problem, method, check_jobs(n_jobs), progress)
     largest = max(min(route.highest, problem.caliper), -route.lowest)
     if problem.degrees.is_partial:
         route.maximality, largest = route.prove_size(), _HEADROOM * largest
@@ -106,9 +105,9 @@ def _exclude_lowest(route: "_Route", size: float, unit: float) -> Exclusion | No
 class _Route:
     """One problem, ready to be solved at any unit."""
 
-    def __init__(self, problem: Problem, method: str, n_threads: int, progress: bool) -> None:
+    def __init__(self, problem: Problem, method: str, n_jobs: int | None, progress: bool) -> None:
         self.problem, self.method = problem, method
-        self.n_threads, self.progress = n_threads, progress
+        self.n_jobs, self.progress = n_jobs, progress
         self.scanner: Scanner | None = None
         #: For a partial matching, a largest one.
         self.maximality: Certificate | None = None
@@ -122,9 +121,10 @@ class _Route:
             self._check_neighbors(count_ends(problem.n_nodes, self.pairs))
             return
         self._check_neighbors(_count_free_pairs(problem))
-        self.scanner = scanner_for(problem.costs, n_threads, progress)
+        self.scanner = scanner_for(problem.costs, n_jobs, progress)
         if method == "reduction":
             pairs = problem.vertices.space.pairs()
+            pairs = pairs[problem.costs.of(pairs) <= problem.caliper]
             self.pairs, self.costs = self._free(*edge_list(pairs, problem.costs.of(pairs)))
 
     @property
@@ -137,7 +137,7 @@ class _Route:
 
     def for_variant(self, problem: Problem, method: str) -> "_Route":
         """The route of a problem whose largest matching is as large."""
-        route = _Route(problem, method, self.n_threads, self.progress)
+        route = _Route(problem, method, self.n_jobs, self.progress)
         route.maximality = self.maximality
         return route
 

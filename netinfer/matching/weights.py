@@ -10,10 +10,12 @@ from _netinfer.matching.edges import are_in_order, sort_edges
 from netinfer.core.edge_table import EdgeTable, Matrix
 from netinfer.core.errors import option
 from netinfer.core.pair_space import PairSpace
+from netinfer.core.pairs import count_pairs
 from netinfer.core.resources import require_memory
 from netinfer.core.types import AnyIntegers, Booleans, Floats, Indices, Numbers
 from netinfer.matching.costs import Costs, EdgeCosts, MatrixCosts
 from netinfer.matching.problem import EXACT_LIMIT, Scale
+from netinfer.matching.solution import edge_list
 from netinfer.matching.solver import too_large_integers
 from netinfer.matching.vertices import Vertices
 
@@ -34,9 +36,39 @@ class Reading(NamedTuple):
 def costs_of(
     form: EdgeTable | Matrix, vertices: Vertices, reading: Reading
 ) -> tuple[Costs, Scale, float]:
-    """The costs, the way back from them, and the cost above which a pair is forbidden."""
+    """The costs, the way back from them, and the cost above which a pair is forbidden.
+
+    How many pairs are offered, and not the form that they came in, decides between a matrix and a
+    list of edges. The two are searched differently, and may choose differently among equals.
+    """
+    n_first = vertices.space.n_first
+    if n_first is None:
+        shape, fewest = (len(vertices),) * 2, max(count_pairs(len(vertices)), 1)
+    else:
+        shape = n_first, len(vertices) - n_first
+        fewest = shape[0] * (shape[1] - vertices.nodes.directed) // 2 + 1
+    offset = np.array([0, n_first or 0])
     if isinstance(form, EdgeTable):
-        return *_read_edges(form, vertices, reading), np.inf
+        edges, scale = _read_edges(form, vertices, reading)
+        if len(edges.values) < fewest:
+            return edges, scale, np.inf
+        matrix = np.full(shape, np.inf)
+        matrix[tuple((edges.pairs - offset).T)] = edges.values
+        matrix = np.minimum(matrix, matrix.T) if n_first is None else matrix
+    else:
+        matrix, scale = _read_matrix(form, vertices, reading)
+    if vertices.nodes.n_first is None:
+        np.fill_diagonal(matrix, 0)
+    if n_first is None or matrix.max(initial=0) < np.inf:
+        return MatrixCosts(vertices, matrix), scale, np.inf
+    if isinstance(form, EdgeTable) or np.count_nonzero(is_offered := matrix < np.inf) >= fewest:
+        return MatrixCosts(vertices, matrix), scale, sys.float_info.max
+    pairs, costs = edge_list(np.argwhere(is_offered) + offset, matrix[is_offered])
+    return EdgeCosts(len(vertices), pairs, costs), scale, np.inf
+
+
+def _read_matrix(form: Matrix, vertices: Vertices, reading: Reading) -> tuple[Floats, Scale]:
+    """A matrix of our own, in which a forbidden pair costs infinity."""
     matrix = form.values
     require_memory(
         (8 + matrix.itemsize) * matrix.size,
@@ -50,7 +82,7 @@ def costs_of(
         matrix = np.array(matrix, np.float64 if matrix.dtype.kind == "f" else None, order="C")
     else:
         matrix = _symmetric(vertices, matrix)
-    if has_diagonal := vertices.nodes.n_first is None:
+    if vertices.nodes.n_first is None:
         # So that it cannot widen the range.
         np.fill_diagonal(matrix, matrix[0, 1] if len(matrix) > 1 else 0)
     is_forbidden = None
@@ -60,15 +92,12 @@ def costs_of(
             _refuse_weight(vertices, (row, len(rows) + column), matrix[row, column])
         is_forbidden = np.isinf(matrix)
     costs, scale = _as_costs(matrix, reading)
-    if has_diagonal:
-        np.fill_diagonal(costs, 0)
-    if is_forbidden is None:
-        return MatrixCosts(vertices, costs), scale, np.inf
-    costs[is_forbidden] = np.inf
-    return MatrixCosts(vertices, costs), scale, sys.float_info.max
+    if is_forbidden is not None:
+        costs[is_forbidden] = np.inf
+    return costs, scale
 
 
-def _read_edges(table: EdgeTable, vertices: Vertices, reading: Reading) -> tuple[Costs, Scale]:
+def _read_edges(table: EdgeTable, vertices: Vertices, reading: Reading) -> tuple[EdgeCosts, Scale]:
     """Loops are ignored, and repeats must agree."""
     pairs, values = _joined(table, vertices.nodes)
     ends = np.ascontiguousarray(vertices.pairs(pairs), dtype=np.int32)

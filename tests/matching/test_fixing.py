@@ -37,7 +37,7 @@ def test_misjudged_edges_are_taken_back(events, on_points):
         if on_points:
             matching = match_points(points, b, min_degree=min_degree)
         else:
-            u, v = np.array(list(combinations(range(n), 2))).T
+            u, v = np.array(list(combinations(range(n), 2))[1:]).T  # All would be a matrix.
             costs = np.square(points[u] - points[v]).sum(axis=1)
             graph = sparse.coo_array((costs, (u, v)), shape=(n, n))
             matching = min_weight_b_matching(graph, b, min_degree=min_degree)

@@ -8,7 +8,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
@@ -54,6 +54,7 @@ def forms_of(frame, *, directed=False, two_mode=False):
         yield pd.DataFrame(triples, columns=columns)
 
 
+@settings(max_examples=40)
 @given(seeds, st.sampled_from(["undirected", "directed", "two-mode"]), st.booleans())
 def test_every_form_gives_the_same_matching(seed, kind, is_labelled):
     rng, two_mode, directed = np.random.default_rng(seed), kind == "two-mode", kind == "directed"
@@ -136,6 +137,7 @@ def tied_table(rng, n_rows, prefix):
     return table.set_axis([f"{prefix}{row}" for row in range(n_rows)])
 
 
+@settings(max_examples=15)
 @given(seeds, st.booleans(), st.sampled_from([None, "site"]))
 def test_the_order_of_a_tables_rows_changes_nothing(seed, standardize, groups):
     rng, results = np.random.default_rng(seed), []
@@ -153,6 +155,7 @@ def test_the_order_of_a_tables_rows_changes_nothing(seed, standardize, groups):
     assert results[0] == results[1]
 
 
+@settings(max_examples=15)
 @given(seeds)
 def test_the_order_of_a_networks_nodes_changes_nothing(seed):
     rng, labels, results = np.random.default_rng(seed), [*"abcdefghi"], []

@@ -7,10 +7,16 @@ from scipy import sparse
 from scipy.spatial.distance import pdist, squareform
 from sklearn.datasets import load_digits
 
-from netinfer import KnownPairs, b_matching_graph, match_points, min_weight_b_matching
+from netinfer import KnownPairs, b_matching_graph, match_points
 from netinfer.core.known import resolve_known
 from netinfer.core.pair_space import PairSpace
-from netinfer.matching import match_blocks, match_points_with_loss
+from netinfer.matching import Matching, match_blocks, match_points_with_loss
+from netinfer.matching.costs import EdgeCosts
+from netinfer.matching.degrees import read_degrees
+from netinfer.matching.problem import pose
+from netinfer.matching.solution import edge_list
+from netinfer.matching.solver import solve
+from netinfer.matching.vertices import Vertices
 from tests.matching.oracles import gaussian, spelt
 
 
@@ -20,11 +26,12 @@ def odd_clusters():
     return np.rint((np.repeat(centres, 101, 0) + rng.standard_normal((2020, 10))) * 1024)
 
 
-def on_every_edge(distances, b, **settings):
+def on_every_edge(distances, b, min_degree=None, known=None):
     """The optimum with all pairs listed, so that no scan or pricing takes part."""
-    pairs = np.triu_indices(len(distances), 1)
-    graph = sparse.coo_array((distances[pairs], pairs), shape=distances.shape)
-    return min_weight_b_matching(graph, b, **settings).weight
+    pairs, nodes = np.column_stack(np.triu_indices(len(distances), 1)), PairSpace.of(len(distances))
+    costs = EdgeCosts(nodes.n_nodes, *edge_list(pairs, distances[*pairs.T]))
+    problem = pose(Vertices.of(nodes), costs, read_degrees(nodes, b, min_degree), known)
+    return Matching(problem, solve(problem)).weight
 
 
 @pytest.mark.parametrize(

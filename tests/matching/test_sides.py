@@ -56,10 +56,12 @@ def test_assign_agrees_with_linear_sum_assignment(costs, is_sparse, capacity):
             assign(form, capacity=capacity)
     else:
         assert assign(form, capacity=capacity).weight == expected
+    dense = assign(costs, capacity=capacity, partial=True)
     most = assign(form, capacity=capacity, partial=True)
     n_left = len(costs) - len(most.edges)
     padded = np.hstack([seats, np.full((len(costs), len(costs)), 1000)])
     assert most.weight + 1000 * n_left == least_by_scipy(padded)
+    assert most.edges.tolist() == dense.edges.tolist()
     assert most.verify()
 
 
