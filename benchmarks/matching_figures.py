@@ -1,6 +1,6 @@
 """The figures in the docs on b-matching, other than its races.
 
-    python -m benchmarks.matching_figures [optimum] [million] [scan] [clustering]
+    python -m benchmarks.matching_figures [optimum] [million] [between] [scan] [clustering]
 
 Each runs in a process of its own, so that its peak memory is its own.
 """
@@ -19,7 +19,7 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.neighbors import kneighbors_graph
 
 from benchmarks.suite.matching import gaussian, scan_share_of_matrix_product
-from netinfer import b_matching_graph, match_points
+from netinfer import b_matching_graph, match_between, match_points
 
 KNOWN_OPTIMUM = 1_147_116_941_196
 
@@ -39,6 +39,11 @@ def optimum():
 def million():
     matching = match_points(np.random.default_rng(0).standard_normal((1_000_000, 3)), 10)
     print(f"n = 1,000,000, d = 3, b = 10: {len(matching.edges):,} edges; {peak_memory()}")
+
+
+def between():
+    X, Y = np.split(np.random.default_rng(0).standard_normal((220_000, 8)), [20_000])
+    print(f"20,000 by 200,000, d = 8: {len(match_between(X, Y).edges):,} edges; {peak_memory()}")
 
 
 def scan():
@@ -71,7 +76,7 @@ def clustering():
 
 
 def main():
-    figures = {figure.__name__: figure for figure in (optimum, million, scan, clustering)}
+    figures = {figure.__name__: figure for figure in (optimum, million, between, scan, clustering)}
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("names", nargs="*", help=f"any of {', '.join(figures)}; by default, all")
     names = parser.parse_args().names or figures

@@ -3,7 +3,8 @@
     python -m benchmarks.matching_stress --instances 100000
 
 A feasible result must pass `verify()`. A refusal must be confirmed by HiGHS, and so must the weight
-of every fiftieth result. docs/matching-internals.md shows how to run this under the sanitizers.
+of every fiftieth result. Each seed also gives a two-mode, directed, grouped or partial problem.
+docs/matching-internals.md shows how to run this under the sanitizers.
 """
 
 import argparse
@@ -17,6 +18,7 @@ from scipy.optimize import LinearConstraint, milp
 from scipy.spatial.distance import pdist, squareform
 
 from _netinfer.base import cpu
+from benchmarks import matching_sides
 from netinfer import InfeasibleError, KnownPairs, match_points, min_weight_b_matching
 
 
@@ -132,6 +134,11 @@ def main():
         cpu.select_instruction_path(paths[seed % len(paths)])
         try:
             outcomes[check(seed)] += 1
+            kind = matching_sides.KINDS[seed % len(matching_sides.KINDS)]
+            is_small = seed % 25 > 0
+            outcomes[
+                matching_sides.check(seed, kind, 16 if is_small else 150, compare=is_small)
+            ] += 1
             assert not unraisable, unraisable[0].exc_value
         except Exception as error:
             error.add_note(f"The seed was {seed}.")

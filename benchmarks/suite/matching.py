@@ -5,7 +5,7 @@ from scipy import sparse
 
 from _netinfer.matching.graph import Graph
 from _netinfer.matching.selection import HIGHEST_LIMIT, Rules, Selection
-from netinfer import b_matching_graph, match_points, min_weight_b_matching
+from netinfer import assign, b_matching_graph, match_between, match_points, min_weight_b_matching
 from netinfer.core.pair_space import PairSpace
 from netinfer.core.resources import thread_count
 from netinfer.matching.costs import PointCosts
@@ -112,6 +112,24 @@ class MillionPoints(_Solve):
     def setup(self):
         points = np.random.default_rng(0).standard_normal((1_000_000, 3))
         self.solve = lambda: match_points(points, 10)
+
+
+class TwoSets(_Solve):
+    params = ([20_000, 200_000], [None, 500_000])
+    param_names = ("partners", "caliper")
+
+    def setup(self, n_partners, caliper):
+        X, Y = gaussian(20_000, 8), gaussian(n_partners, 8, seed=1)
+        self.solve = lambda: match_between(X, Y, caliper=caliper, partial=caliper is not None)
+
+
+class Assignment(_Solve):
+    params = ([500, 5_000],)
+    param_names = ("rows",)
+
+    def setup(self, n_rows):
+        costs = np.random.default_rng(0).random((n_rows, n_rows))
+        self.solve = lambda: assign(costs)
 
 
 class OtherMetrics(_Solve):

@@ -1,4 +1,4 @@
-"""Duals from which the search has little left to do."""
+"""Dual ascent, which leaves the search little to do."""
 
 from collections.abc import Sequence
 
