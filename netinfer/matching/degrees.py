@@ -8,6 +8,8 @@ import numpy as np
 
 from netinfer.core.degrees import DegreeLike, degrees_per_node
 from netinfer.core.errors import InfeasibleError, list_some, option
+from netinfer.core.extras import is_from
+from netinfer.core.labels import as_labels
 from netinfer.core.pair_space import PairSpace
 from netinfer.core.pairs import degrees_of
 from netinfer.core.types import Booleans, Floats, Integers
@@ -64,9 +66,14 @@ def read_degrees(
     """The degrees of the nodes or, if they are directed, of the sources and then the targets."""
 
     def read(name: str, degrees: DegreeLike) -> Integers:
+        if nodes.n_first is not None and hasattr(degrees, "items"):
+            as_labels(nodes.labels)  # A label that both sides use would not say which is meant.
         if not nodes.directed:
             return degrees_per_node(name, degrees, nodes.labels)
-        both = np.transpose(degrees) if np.shape(degrees) == (nodes.n_nodes, 2) else [degrees] * 2
+        both = [degrees] * 2
+        if np.shape(degrees) == (nodes.n_nodes, 2):
+            is_frame = is_from(degrees, "pandas", "DataFrame")
+            both = [each for _, each in degrees.items()] if is_frame else [*np.transpose(degrees)]
         return np.concatenate([degrees_per_node(name, each, nodes.labels) for each in both])
 
     upper = read("b", b)

@@ -103,7 +103,7 @@ def read_features(
     sides = [labels_of(table) for table in tables]
     if sum(map(len, sides)) < 2 or not all(map(len, sides)):
         counts = " and ".join(str(len(labels)) for labels in sides)
-        raise ValueError(f"A network needs at least two nodes, but there are {counts} rows.")
+        raise ValueError(f"A network needs at least two nodes, but the rows number {counts}.")
     nodes = space_like(like, PairSpace.of(*sides, directed=directed))
     vertices = Vertices.of(nodes.within(_of_both_sides(groups, sides)))
     order = vertices.rows[: nodes.n_nodes]

@@ -17,6 +17,9 @@ from netinfer.matching.vertices import Vertices
 
 def read_graph(weights: Any, directed: bool) -> tuple[EdgeTable | Matrix, Vertices]:
     """The `weights` of a graph, and its vertices."""
+    if _are_tuples(weights) and len(weights) == len(weights[0]):
+        # Rows that mirror their columns are a matrix, though they could pass for edges.
+        weights = [*map(list, weights)] if [*zip(*weights, strict=False)] == [*weights] else weights
     form = read_form(weights, "weights")
     is_rectangle = form.is_second is not None and (form.by_position or isinstance(form, Matrix))
     if is_rectangle or _are_points(form, weights):
@@ -49,6 +52,11 @@ def read_sides(costs: Any) -> EdgeTable | Matrix:
         is_second = np.repeat([False, True], costs.shape)
         values = as_numbers(costs.to_numpy(), "costs")
         return Matrix(nodes=sides.labels, is_second=is_second, values=values)
+    if _are_tuples(costs) and len(costs[0]) == 2 and not isinstance(costs[0][0], str):
+        raise ValueError(
+            "costs holds pairs of numbers, which could be edges or the rows of a matrix. Pass an "
+            "array, or tuples of (row, column, cost)."
+        )
     shape: tuple[int, ...] = getattr(costs, "shape", ())
     if isinstance(costs, list | tuple) and len(costs) and np.ndim(costs[0]) == 1:
         shape = len(costs), len(costs[0])
@@ -111,6 +119,10 @@ def with_zeros(form: EdgeTable | Matrix) -> EdgeTable:
     values = np.zeros(form.is_filled.shape, form.weights.dtype)
     values[tuple((form.pairs - offset).T)] = form.weights
     return replace(form, pairs=np.argwhere(form.is_filled) + offset, weights=values[form.is_filled])
+
+
+def _are_tuples(rows: Any) -> bool:
+    return isinstance(rows, list | tuple) and {*map(type, rows)} == {tuple}
 
 
 def _is_matrix(frame: Any) -> bool:

@@ -49,6 +49,8 @@ def solve(
     largest = max(min(route.highest, problem.caliper), -route.lowest)
     if problem.degrees.is_partial:
         route.maximality, largest = route.prove_size(), _HEADROOM * largest
+    elif problem.caliper < np.inf:
+        route.check_feasible()
     solution = route.solve(_unit_for(largest))
     exclusions: tuple[Exclusion, ...] = ()
     while not problem.scale.is_integer:
@@ -140,6 +142,10 @@ class _Route:
         route = _Route(problem, method, self.n_jobs, self.progress)
         route.maximality = self.maximality
         return route
+
+    def check_feasible(self) -> None:
+        """Refuse a problem that has no solution. That is far quicker to find without costs."""
+        self._solve_at(_COUNTING_UNIT, 0)
 
     def prove_size(self) -> Certificate:
         """A largest matching, whatever it costs."""

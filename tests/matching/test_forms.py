@@ -75,6 +75,16 @@ def test_every_form_gives_the_same_matching(seed, kind, is_labelled):
         assert other.verify()
 
 
+def test_symmetric_tuples_are_a_matrix():
+    assert max_weight_b_matching([(0, 1, 2), (1, 0, 3), (2, 3, 0)], 2).weight == 6
+
+
+def test_a_frame_gives_out_and_in_degrees_by_label():
+    b = pd.DataFrame({"out": [2, 1, 0], "in": [0, 1, 2]}, index=[2, 1, 0])
+    matching = max_weight_b_matching(np.ones((3, 3)), b, directed=True)
+    assert matching.edges.tolist() == [[1, 0], [2, 0], [2, 1]]
+
+
 def test_edges_without_weights_weigh_one():
     for edges in [(0, 1), (1, 2), (2, 3)], [["a", "b"], ["b", "c"], ["c", "d"]], nx.path_graph(4):
         assert max_weight_b_matching(edges, 1).weight == 2

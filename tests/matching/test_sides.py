@@ -244,6 +244,7 @@ def test_groups_in_any_form(groups):
     [
         (lambda: assign([[1, np.nan], [2, 3]]), r"pair \(0, 1\) is NaN"),
         (lambda: assign(np.ones((0, 3))), "needs a row and a column"),
+        (lambda: assign([(0, 2), (2, 1)]), "could be edges or the rows of a matrix"),
         (lambda: assign([1, 2, 3]), "pairs of nodes"),
         (lambda: assign(np.ones((2, 3)), min_load=2), "min_load exceeds capacity"),
         (lambda: assign(np.ones((2, 3)), min_load=1), "partners together need more"),
@@ -252,7 +253,7 @@ def test_groups_in_any_form(groups):
         (lambda: assign([("a", "x", 1), ("a", "x", 2)]), "only one weight"),
         (lambda: match_between([[1, 2]], [[1]]), "same columns, but have 2 and 1"),
         (lambda: match_between(pd.DataFrame({"a": [1]}), pd.DataFrame({"b": [1]})), "'a', 'b'"),
-        (lambda: match_between(np.ones((0, 1)), [[1], [2]]), "0 and 2 rows"),
+        (lambda: match_between(np.ones((0, 1)), [[1], [2]]), "rows number 0 and 2"),
         (lambda: match_between([[1]], [[np.nan], [2]]), "NaN"),
         (lambda: match_between([[1]], [[2]], caliper=-1), "caliper must be at least 0"),
         (lambda: match_between([[1]], [[5]], caliper=1, known=[(0, 0)]), "beyond the caliper"),
