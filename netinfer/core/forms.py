@@ -230,7 +230,8 @@ def _is_matrix(rows: Any, space: PairSpace | None) -> bool:
         return bool(rows.ndim and rows.dtype != object and len(rows))
     if not len(rows) or not isinstance(rows[0], list | tuple | np.ndarray):
         return False
-    if not all(isinstance(cell, int | float | np.number | np.bool_ | None) for cell in rows[0]):
+    cells = rows[0][:1] if is_array and rows.dtype != object else rows[0]
+    if not all(isinstance(cell, int | float | np.number | np.bool_ | None) for cell in cells):
         return False
     shape = len(rows), len(rows[0])
     is_listing = shape[1] == 2 or (shape[1] == 3 and isinstance(rows[0], tuple))

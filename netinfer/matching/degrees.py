@@ -78,8 +78,8 @@ def read_degrees(
 
     upper = read("b", b)
     is_exact = not check_flag("partial", partial) and min_degree is None
-    lower = upper * is_exact if min_degree is None else read("min_degree", min_degree)
-    _check_order("min_degree", "b", np.resize(nodes.labels, len(upper))[lower > upper])
+    lower = upper if is_exact else read("min_degree", 0 if min_degree is None else min_degree)
+    _check_order("min_degree", "b", nodes.labels[np.flatnonzero(lower > upper) % nodes.n_nodes])
     return Degrees(lower, upper, np.full(len(upper), is_exact), is_partial=partial)
 
 
@@ -98,17 +98,20 @@ def read_loads(
 
 def free_degrees(degrees: Degrees, vertices: Vertices, forced: Integers) -> Degrees:
     """The degrees of the vertices, less their `forced` edges."""
-    degrees, used = degrees[vertices.ends], degrees_of(forced, len(vertices))
+    degrees = degrees if vertices.are_rows else degrees[vertices.ends]
+    used = degrees_of(forced, len(vertices))
     refuse(vertices, used > degrees.upper, "have more forced edges than their degrees allow")
     lower, upper = np.maximum(degrees.lower - used, 0), degrees.upper - used
-    is_odd = (np.bincount(vertices.groups, upper) % 2 == 1) & degrees.may_fall_short.any()
-    may_fall_short = is_odd[vertices.groups] & (upper > 0)
+    groups = vertices.space.groups
+    sums = upper.sum(keepdims=True) if groups is None else np.bincount(groups, upper)
+    are_odd = (sums % 2 == 1) & degrees.may_fall_short.any()
+    is_odd = are_odd if groups is None else are_odd[groups]
     if vertices.has_sides:
         (needed, asked), (room, offered) = map(vertices.sum_by_side, (lower, upper))
-        at_fault = (needed - is_odd[vertices.groups] > offered) & (lower > 0)
+        at_fault = (needed - is_odd > offered) & (lower > 0)
         refuse(vertices, at_fault, "together need more edges than the other side can take")
         lower = np.where(asked == room, upper, lower)  # Exact degrees are solved sooner.
-    return Degrees(lower, upper, may_fall_short, int(is_odd.sum()), degrees.is_partial)
+    return Degrees(lower, upper, is_odd & (upper > 0), int(are_odd.sum()), degrees.is_partial)
 
 
 def refuse(vertices: Vertices, at_fault: Booleans, reason: str) -> None:

@@ -55,7 +55,8 @@ class Problem:
         """A bound on the number of free edges."""
         costs, upper = self.costs, self.degrees.upper
         available = len(costs.pairs) if isinstance(costs, EdgeCosts) else count_pairs(self.n_nodes)
-        by_side = (int(upper[side].sum()) for side in self.vertices.space.sides)
+        sides = self.vertices.space.sides if self.vertices.has_sides else ()
+        by_side = (int(upper[side].sum()) for side in sides)
         return min(int(upper.sum()) // 2, available, *by_side)
 
     @cached_property

@@ -214,8 +214,9 @@ class _Route:
 
     def _check_neighbors(self, n_neighbors: AnyIntegers) -> None:
         vertices, degrees = self.problem.vertices, self.problem.degrees
+        lack = np.maximum(degrees.lower - n_neighbors, 0)
         # On the second side the search finds the fault, which may be that of some rows.
-        lack = np.maximum(degrees.lower - n_neighbors, 0) * ~vertices.is_second
+        lack[vertices.space.sides[0].stop :] = 0
         if lack.sum() > degrees.n_short:
             refuse(vertices, lack > 0, "have fewer possible neighbours than they need")
         if self.method == "reduction":

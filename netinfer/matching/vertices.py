@@ -42,6 +42,8 @@ class Vertices:
     def of(cls, nodes: PairSpace, is_second: Booleans | None = None) -> Self:
         """The vertices of these nodes. `is_second` gives sides to nodes that are not sorted so."""
         space, ends = nodes, np.arange(nodes.n_nodes)
+        if is_second is None and nodes.is_plain and are_row_numbers(nodes.labels):
+            return cls(nodes, space, ends)
         if is_second is not None:
             ends = np.argsort(is_second, kind="stable")
             space = replace(nodes.take(ends), n_first=int(np.count_nonzero(~is_second)))
@@ -114,7 +116,9 @@ class Vertices:
 
     def edges(self, pairs: Integers) -> Integers:
         """Pairs of vertices as pairs of nodes."""
-        return self.rows[self.space.canonical(pairs)] if self.has_sides else self.rows[pairs]
+        if self.nodes.directed:
+            return self.rows[self.space.canonical(pairs)]
+        return pairs if self.are_rows else self.rows[pairs]
 
     def name(self, pair: Iterable[int]) -> str:
         """Two vertices, as a message should name them."""
@@ -122,6 +126,8 @@ class Vertices:
 
     def known(self, known: KnownRows) -> KnownRows:
         """What is known of the nodes, as it bears on the vertices."""
+        if self.are_rows and self.space.is_plain:
+            return replace(known, space=self.space)
         space, edges, non_edges = self.space, NO_PAIRS, NO_PAIRS
         if len(known.edges) or len(known.non_edges):
             edges, non_edges = (
