@@ -70,8 +70,9 @@ def _read_weights(
     from netinfer.matching.forms import nodes_for
 
     labels = [side.table.index.to_numpy() for side in sides if side.table is not None]
+    job.two_mode |= has_loads or len(labels) == 2
     table = job.read_edge_table(path, np.concatenate(labels) if labels else None)
-    table, nodes = nodes_for(table, labels, has_sides=has_loads, directed=directed)
+    table, nodes = nodes_for(table, labels, has_sides=job.two_mode, directed=directed)
     if sides[0].groups is not None:
         nodes = nodes.within(np.concatenate([side.groups for side in sides[: len(labels)]]))
     job.say_about(path, table.join(nodes, path).describe())
