@@ -16,7 +16,7 @@ NETINFER_LOOP double squared_distance(const double *first, const double *second,
     double sums[4] = {0, 0, 0, 0};
     int feature = 0;
     for (; feature + 4 <= n_features; feature += 4)
-#pragma omp simd
+        NETINFER_SIMD
         for (int lane = 0; lane < 4; lane++) {
             double difference = first[feature + lane] - second[feature + lane];
             sums[lane] += difference * difference;

@@ -80,7 +80,7 @@ NETINFER_LOOP int step_slice(const Lanes *lanes, int slice, float step, Tally *t
         lack[lane] = lanes->degrees[slice * N_LANES + lane];
     }
     for (const Rung *rung = lanes->slices[slice]; rung < lanes->slices[slice + 1]; rung++)
-#pragma omp simd
+        NETINFER_SIMD
         for (int lane = 0; lane < N_LANES; lane++) {
             uint32_t bits = bits_of(rung->costs[lane] - own[lane] - shifts[rung->heads[lane]]);
             lack[lane] -= bits >> 31;
@@ -92,7 +92,7 @@ NETINFER_LOOP int step_slice(const Lanes *lanes, int slice, float step, Tally *t
             down[0][lane] = LESSER(down[0][lane], (int32_t)bits);
         }
     int missed = 0;
-#pragma omp simd reduction(| : missed)
+    NETINFER_SIMD_OR(missed)
     for (int lane = 0; lane < N_LANES; lane++) {
         uint32_t ranked[6] = {down[2][lane], down[1][lane], down[0][lane],
                               up[0][lane],   up[1][lane],   up[2][lane]};
