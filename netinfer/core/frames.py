@@ -25,11 +25,13 @@ _TARGET = re.compile(rf"(?:target|to|dst|alter|receiver|dest(?:ination)?){_NAMIN
 _DISTANCE = re.compile(r"cost|dist(?:ance)?(?:[\W_].*)?")
 #: The names of a column of weights, the surest first.
 _WEIGHTS = (r"(?:edge[\W_]?)?weights?", "value|strength|(?:combined.)?score|count", _DISTANCE)
-_NO_QUANTITY = re.compile(r"(?:.*[\W_])?(?:id|index|key|label|type|year|date|time(?:stamp)?)")
+_NO_QUANTITY = re.compile(
+    r"|unnamed: 0|(?:.*[\W_])?(?:id|index|key|label|type|year|date|time(?:stamp)?)"
+)
 #: A name for nodes, as in `protein`, `node1` and `Official Symbol Interactor A`.
 ROLE = re.compile(
     r"(?:.*[\W_])?(?:id|name|symbol|node|vertex|person|friend|actor|partner|user|neighbou?r|gene"
-    r"|protein|interactor|regulator|drug|entrez|whom?|v)(?:[\W_]?[12abij])?"
+    r"|protein|interactor|regulator|drug|entrez|whom?|source|target|tf|v)(?:[\W_]?[12abij])?"
 )
 _VERDICTS = {"1", "0", "-1", "1.0", "0.0", "-1.0", "true", "false"}
 _SEQUEL = {"1": "23", "a": "bc", "i": "jk", "u": "v!"}
@@ -192,7 +194,8 @@ class TableRules:
             if frame.shape[1] < 3 or not frame.iloc[:, 0].is_unique:
                 return None
             side, body = frame.iloc[:, 0], frame.iloc[:, 1:]
-            may_be_ends = self.holds_numbers(side) and side.name != ""
+            signs_of_a_matrix = (body.shape[1] > 2) + (side.name == "") + two_mode
+            may_be_ends = self.holds_numbers(side) and signs_of_a_matrix < 2
         else:
             side, body = frame.index.to_series(), frame
             may_be_ends = side.dtype.kind == "i" and side.name is None and frame.shape[1] < 4
@@ -263,6 +266,11 @@ class TableRules:
         if is_weight(names[1]) or (is_node_table and not (first or self.two_mode)):
             raise self.ask_for_ends(
                 f"This is not an edge list: column {sample.columns[1]!r} holds no labels of nodes."
+            )
+        is_block = len(names) > 3 and not any(is_text) and len(set(cells[0])) == n_rows > 2
+        if is_block and not (first or n_known[1] or names[0] in ("0", "column 1")):
+            raise self.ask_for_ends(
+                f"All cells are numbers. For a two-mode matrix, pass {option('two_mode', True)}."
             )
         if len(names) > first + 2 and is_text[first + 2]:
             one, two, three = (set(column) - {""} for column in cells[first : first + 3])

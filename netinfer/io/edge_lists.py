@@ -158,9 +158,7 @@ class FileRules(TableRules):
             if source.dtype != target.dtype:
                 source, target = source.astype(object), target.astype(object)
             by_line = np.arange(2 * len(frame)).reshape(2, -1).T.ravel()
-            codes, nodes = _factorized(
-                pd.concat([source, target], ignore_index=True).array[by_line]
-            )
+            codes, nodes = _factorized(pd.concat([source, target], ignore_index=True).take(by_line))
             pairs, is_second = codes.reshape(-1, 2), None
         if pairs.min(initial=0) < 0:  # A lone label is a node without edges.
             for line in frame.index[pairs.max(axis=1) < 0][:1]:

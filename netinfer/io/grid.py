@@ -140,7 +140,7 @@ class Grid:
         return int(following[0] - self.lines[0])
 
     def _is_layout(self, frame: pd.DataFrame, header: bool) -> NDArray[np.bool_]:
-        """Empty rows, and the repeats of the header in files that were joined end to end."""
+        """Empty rows, comments, and repeats of the header in files that were joined end to end."""
         first = frame[self._shown[0]]
         marks = ~is_filled(first)
         if header and first.dtype.kind == "O":
@@ -149,6 +149,11 @@ class Grid:
         marks[marks] = [
             _is_empty(row) or tuple(filter(None, row)) == top for row in _texts(frame, marks)
         ]
+        if self.notation.separator == " " and first.dtype.kind == "O":
+            is_comment = first.isin(["#", "%"]).to_numpy()
+            if is_comment.any():
+                self._notes.append(f"Comments, skipped: {is_comment.sum():,}.")
+            marks |= is_comment
         return marks
 
     def _count_footnotes(self, frame: pd.DataFrame, last: NDArray[Any]) -> int:
@@ -158,7 +163,7 @@ class Grid:
             row, text = rows[at], rows[at][0]
             # A credit may hold commas, but does not fill a row and end it with numbers.
             is_record = len(row) > 2 and all(row) and all(map(is_number, row[2:][-2:]))
-            is_credit = (_CREDIT.match(text) and not is_record) or (text == "#" and not is_record)
+            is_credit = _CREDIT.match(text) and not is_record
             if not (is_credit or (text and not any(row[1:]))):
                 break
             is_set_apart = lines[at] > lines[at - 1] + 1 and text.count(" ") > 1

@@ -62,7 +62,8 @@ def as_table(X: Table) -> Any:
         return X
     is_sparse: bool = sparse.issparse(X)
     if not is_sparse and (cells := np.asarray(X)).ndim == 2 and _needs_reading(cells):
-        return pd.DataFrame(cells.astype(str) if cells.dtype.kind == "S" else cells)
+        cells = cells.astype(str) if cells.dtype.kind == "S" else cells
+        return pd.DataFrame(cells, dtype=object if cells.dtype == object else None)
     if not is_sparse and cells.shape == (0,):
         return np.empty((0, 1))
     from sklearn.utils import check_array  # Slow to import, and the usual inputs are done above.
@@ -202,7 +203,10 @@ def _survey_frame(
 def _with_best_dtype(cells: "pd.Series[Any]") -> Any:
     if isinstance(cells.dtype, pd.PeriodDtype):
         return cells.dt.to_timestamp()
-    return cells.infer_objects() if cells.dtype == object else cells
+    try:
+        return cells.infer_objects() if cells.dtype == object else cells
+    except OverflowError:  # pandas 2 tries to make floats of huge integers.
+        return cells
 
 
 def _as_floats(cells: Any) -> NDArray[np.float64]:

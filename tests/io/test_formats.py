@@ -333,3 +333,11 @@ def test_a_frame_whose_first_side_goes_by_row_number():
     frame = pd.DataFrame([[1, 0], [1, 1], [0, 1]], columns=["x", "y"])
     form = read_form(frame, "y", PairSpace.of(3, ["x", "y"]))
     assert (form.nodes.tolist(), form.values.shape) == ([0, 1, 2, "x", "y"], (3, 2))
+
+
+def test_numbers_throughout():
+    assert pairs(read('"","a","b"\n"1",5,7\n"2",7,9\n"3",5,9\n')) == "57 79 59"
+    counts = "site,x,y,z\n1,4,0,2\n2,1,7,0\n3,0,1,1\n4,0,0,3\n"
+    with pytest.raises(ValueError, match="two_mode=True"):
+        read(counts)
+    assert rows(read(counts, two_mode=True))[0] == ["2", "y", 7]

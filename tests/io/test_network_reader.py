@@ -46,6 +46,8 @@ def weights(network):
         "who,whom,weight\na,b,yes\nb,c,yes\na,c,no\n",
         "who,whom,friends\na,b,yes\nb,c,no\n",
         "a b 0\nb c 7\n",
+        "a b\n# a comment here\nb c\n# the end\n",
+        "TF\tTarget\tMode\na\tb\tup\nb\tc\tdown\n",
         "a b 1\nb c 1\na c 0\n",
         "a b {}\nb c {'colour': 'red', 'size': 2}\n",
         ",a,b,c\na,0,1,0\nb,1,0,1\nc,0,1,0\n",

@@ -45,7 +45,7 @@ TABLE = pd.DataFrame(
         "label": ["C", "B", "A", "D"],
         "start": pd.to_datetime(["2020-01-02", None, None, None]),
         "mixed": [1, "one", None, 2],
-        "huge": [None, None, 2**70, 1],
+        "huge": np.array([None, None, 2**70, 1], dtype=object),
     },
     index=["c", "b", "a", "not a node"],
 )
