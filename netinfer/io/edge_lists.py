@@ -13,11 +13,12 @@ from netinfer.core.errors import list_some, option
 from netinfer.core.frames import ROLE, TableRules, is_weight, named_ends, paired_names, plain
 from netinfer.core.types import Numbers
 from netinfer.io.formulas import restore_text
-from netinfer.io.grid import LABEL_HEADING, TOTAL, Grid, label_texts
+from netinfer.io.grid import TOTAL, Grid, label_texts
 from netinfer.io.rows import HEADER
 from netinfer.io.source import Source
 from netinfer.io.spelling import NodeLabels, in_full, loosely
 from netinfer.io.table_reader import NoSuchColumnError, match_names
+from netinfer.io.titles import LABEL_HEADING
 from netinfer.tables.cells import LINE, Notation, TextColumn, is_blank, is_number
 
 _TICKS = {"x": "1", "yes": "1", "y": "1", "✓": "1", "no": "0", "n": "0"}
@@ -34,29 +35,14 @@ class FileRules(TableRules):
     where: Mapping[Any, Any] = field(default_factory=dict)
     given: Notation = field(default_factory=Notation)
     presumed: Notation = field(default_factory=Notation)
+    _lines: Any = None  # Those of a matrix, whose rows the shared rules see numbered from 0.
 
     def read_grid(self, grid: Grid, source: Source, names: Sequence[str] = ()) -> EdgeTable:
         """The network in a table. `names` stand in for a header, if there is none."""
         self.presumed, has_header = grid.notation, self._has_header(grid, source)
-        # The names may be in a comment: `# source target weight`.
-        for row in grid.above[-1:]:
-            row = row[row[0] in "#%" :]
-            if len(row) == grid.cells.shape[1] and any(map(is_weight, plain(row[2:]))):
-                names = names or row
-        for row in grid.above[:1]:  # KONECT declares the kind of its networks.
-            self.two_mode |= row[:2] == ("%", "bip")
-        top, ends = plain(grid.cells[0]), plain(self.ends)
-        labels = [at for at, name in enumerate(top) if at < 2 or {name, str(at + 1)} & {*ends}]
-        labels += named_ends(top)
-        frame = grid.frame(header=has_header, labels=labels)
-        headings = [*(frame.columns if has_header else names), *[""] * frame.shape[1]]
-        frame.columns = pd.Index(
-            [
-                name or (f"column {at + 1}" if at or not has_header else "")
-                for at, name in enumerate(headings[: frame.shape[1]])
-            ],
-            dtype=object,
-        )
+        first_comment = grid.above[0][:2] if grid.above else ()
+        self.two_mode |= first_comment == ("%", "bip")  # KONECT declares its networks' kinds.
+        frame = self._named_frame(grid, names, has_header=has_header)
         if tuple(frame.columns[:4]) == HEADER:
             self.two_mode |= tuple(frame.columns[4:5]) == ("two_mode",)
             frame = frame.iloc[:, : 4 if self.two_mode else None]
@@ -81,7 +67,7 @@ class FileRules(TableRules):
             cells = pd.DataFrame(columns=["the cells of a matrix"])
             self.chosen_weight(self.filtered(cells))  # Such options have no column to name.
             return listed(form)
-        if grid.above[:1] and grid.above[0][:2] == ("%", "asym"):
+        if first_comment == ("%", "asym"):
             form.directed = True
         if "e+" in " ".join(form.nodes):
             form = relabelled(form, [in_full(label) for label in form.nodes])
@@ -203,14 +189,31 @@ class FileRules(TableRules):
     def chosen_weight(self, frame: pd.DataFrame) -> int | None:
         return None if self.weight is None else self.position(frame, "weight", self.weight)
 
+    def _named_frame(self, grid: Grid, names: Sequence[str], *, has_header: bool) -> pd.DataFrame:
+        # The names may be in a comment: `# source target weight`.
+        for row in grid.above[-1:]:
+            row = row[row[0] in "#%" :]
+            if len(row) == grid.cells.shape[1] and any(map(is_weight, plain(row[2:]))):
+                names = names or row
+        top, ends = plain(grid.cells[0]), plain(self.ends)
+        labels = [at for at, name in enumerate(top) if at < 2 or {name, str(at + 1)} & {*ends}]
+        labels += named_ends(top)
+        frame = grid.frame(header=has_header, labels=labels)
+        headings = [*(frame.columns if has_header else names), *[""] * frame.shape[1]]
+        frame.columns = pd.Index(
+            [
+                name or (f"column {at + 1}" if at or not has_header else "")
+                for at, name in enumerate(headings[: frame.shape[1]])
+            ],
+            dtype=object,
+        )
+        return frame
+
     def _chosen_ends(self, frame: pd.DataFrame) -> list[int]:
         source, target = self.ends
         if source is None or target is None or source == target:
             raise self.ask_for_ends("An edge has two different ends.")
         return [self.position(frame, "source", source), self.position(frame, "target", target)]
-
-    def _lines_of(self, cells: Any) -> Any:
-        return cells.index if cells.index.name == LINE else self._lines[: len(cells)]
 
     def _has_header(self, grid: Grid, source: Source) -> bool:
         top, below, names = grid.cells[0], grid.cells[1:], plain(grid.cells[0])

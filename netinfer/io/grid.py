@@ -8,21 +8,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from netinfer.core.frames import named_ends
 from netinfer.core.resources import require_memory
 from netinfer.io.delimited import Delimited, Row
 from netinfer.io.source import Source
+from netinfer.io.titles import SAMPLE, first_row, has_numbers
 from netinfer.io.workbook import read_parquet, read_sheet
 from netinfer.tables.cells import BLANKS, LINE, Notation, TextColumn, as_text, is_blank, is_number
 
-LABEL_HEADING = re.compile(
-    r"(?i:#?(?:.*[\W_])?(?:id|name|label|node|vertex|code|key|sample|gene|country|person)s?)"
-    r"|\w*[a-z]I[dD]"
-)
 TOTAL = re.compile(r"(?:grand )?(?:totals?|sum|summe|gesamt|all|mean|average):?", re.IGNORECASE)
 
-_SAMPLE, _MOST_TITLE_ROWS = 200, 12
-_COMMENT = re.compile(r"[#%](?:$|[\s#%])|![A-Za-z]+_")
 _FOOTNOTE = re.compile(r"[*†#©(].*\s|![A-Za-z]+_")
 _CREDIT = re.compile(r"(?:sources?|notes?) ?:", re.IGNORECASE)
 _OTHER_FORMAT = re.compile(
@@ -78,10 +72,10 @@ class Grid:
         if not rows:
             raise ValueError("The file is empty.")
         cells, lines = _rectangle(rows.values()), np.fromiter(rows, np.int64)
-        start = 0 if self.has_names else _first_row(cells, lines, self.notation.separator)
+        start = 0 if self.has_names else first_row(cells, lines, self.notation.separator)
         self._skip(lines[:start], cells[:start], "above")
         self.above = [tuple(filter(None, row)) for row in cells[:start]]
-        cells, self.lines = cells[start : start + _SAMPLE], lines[start : start + _SAMPLE]
+        cells, self.lines = cells[start : start + SAMPLE], lines[start : start + SAMPLE]
         self._top = rows[self.lines[0]]
         # R writes no name above its row names. Under commas, so many extra cells are more
         # likely to be decimal commas, unless the names above and beside are the same.
@@ -129,8 +123,8 @@ class Grid:
         if below[1:] and below[1].startswith("importid"):
             n_extra = 2
         elif below and (below[0].startswith("importid") or corner == below[0] != ""):
-            n_extra = int(not _has_numbers(self.cells[1]) and len(self.cells[0]) > 2)
-        elif below[1:] and not self.cells[1, 0] and not _has_numbers(self.cells[1]):
+            n_extra = int(not has_numbers(self.cells[1]) and len(self.cells[0]) > 2)
+        elif below[1:] and not self.cells[1, 0] and not has_numbers(self.cells[1]):
             words = (at for at, cell in enumerate(self.cells[1, :20]) if not is_blank(cell))
             n_extra = int(any(map(self.holds_numbers, words)))
         self._skip(self.lines[1 : 1 + n_extra], self.cells[1:], "in the header of")
@@ -224,80 +218,3 @@ def _rectangle(rows: Collection[Row]) -> NDArray[Any]:
 def _is_empty(row: Row) -> bool:
     """Whether a row has no label, and only the likes of `#DIV/0!`."""
     return not row or (not row[0] and BLANKS.issuperset(map(str.lower, row)))
-
-
-def _has_numbers(row: NDArray[Any]) -> bool:
-    return any(map(is_number, row[:_SAMPLE]))
-
-
-def _first_row(cells: NDArray[Any], lines: NDArray[Any], separator: str) -> int:
-    start = _count_comments(cells, separator)
-    start += _first_wide_row(cells[start : start + _SAMPLE], separator)
-    return start + _evident_header(cells[start : start + _SAMPLE, :_SAMPLE], lines[start:])
-
-
-def _count_comments(cells: NDArray[Any], separator: str) -> int:
-    """How many of the first rows are comments. `#metoo` is a label if the data has others."""
-
-    def is_comment(row: NDArray[Any]) -> bool:
-        if separator == " " or not any(row[1:]) or row[0].startswith("!"):
-            return bool(row[0].startswith(("#", "%")) or _COMMENT.match(row[0]))
-        # A header may start with "#" or "% urban", but then it has other names beside that.
-        return bool(_COMMENT.match(row[0])) and len(row[0]) > 1 and not all(row)
-
-    count = next((at for at, row in enumerate(cells) if not is_comment(row)), len(cells))
-    later = (cell for cell in cells[count:, :2].flat if not _COMMENT.match(cell))
-    if count == len(cells) or any(cell.startswith("#") and not is_blank(cell) for cell in later):
-        count = next((at for at in range(count) if not _COMMENT.match(cells[at, 0])), count)
-    return min(count, len(cells) - 1)
-
-
-def _first_wide_row(cells: NDArray[Any], separator: str) -> int:
-    """The first row that spans the table. Titles and export details are narrower."""
-    filled = cells != ""
-    counts = filled.sum(axis=1)
-    usual = np.flatnonzero(2 * filled[counts > 1].sum(axis=0) > (counts > 1).sum())
-    widest = np.sort(counts)[-2:][0]  # One overlong row does not count.
-    spans = filled[:, usual[1:]].all(axis=1) & (2 * counts > widest)
-    spans &= (counts > 1) | ~filled[:, usual[:1]].any(axis=1)
-    if separator == " ":
-        spans &= counts <= widest  # A title has as many cells as words.
-    at = int(np.argmax(spans))
-    if at and counts[at - 1] > max(1, counts[at] / 2) and not _is_a_detail(cells[at - 1]):
-        ends, row, below = cells[at - 1, :2], cells[at], cells[at + 1 :]
-        could_be_an_edge = all(ends) and is_number(ends[0]) == is_number(ends[1])
-        names_a_node = could_be_an_edge and any(end in cells[at:, :2] for end in ends)
-        shares_a_value = ((below == row) & (row != ""))[below[:, 0] != row[0]].any()
-        if names_a_node or shares_a_value or _has_numbers(row):
-            return at - 1  # A header that lacks a name, or data that lacks a cell.
-    while at + 2 < len(cells) and _is_a_detail(cells[at]):
-        at += 1
-    return at
-
-
-def _is_a_detail(row: NDArray[Any]) -> bool:
-    """Whether a row is like `By:,Ann`, but not like the header `Name:,Team:`."""
-    first, *others = filter(None, row)
-    return first.endswith(":") and not any(cell.endswith(":") for cell in others)
-
-
-def _evident_header(cells: NDArray[Any], lines: NDArray[Any]) -> int:
-    """0, unless a row soon after is plainly the header. A title may hold commas."""
-    if LABEL_HEADING.fullmatch(cells[0, 0]) or named_ends(cells[0, :2]):
-        return 0
-    for at in range(1, min(_MOST_TITLE_ROWS, len(cells) - 1)):
-        row, below = cells[at : at + 2]
-        others = cells[(cells != row).any(axis=1)]
-        recurs = any(name in others[at:, :2] for name in filter(None, row[:2]))
-        if recurs or _has_numbers(row) or (row == cells[0]).all():
-            continue
-        if named_ends(row[:2]):
-            return at
-        # A header has words where the rows below have numbers, and no row above it is like those.
-        numeric = [column for column in range(1, len(row)) if is_number(below[column])]
-        if numeric and not any(map(is_blank, row[below != ""])):
-            is_marked = LABEL_HEADING.fullmatch(row[0]) or lines[at] > lines[at - 1] + 1
-            ends_a_table = at > 1 and all(map(is_number, cells[at - 1, numeric]))
-            if is_marked and not (ends_a_table or (others[:, numeric] == row[numeric]).any()):
-                return at
-    return 0

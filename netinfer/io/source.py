@@ -85,9 +85,9 @@ class Source:
             self.note(f"{note} pass {option('encoding')}.", self.choices)
         return text
 
-    def check_unpacked(self, n_bytes: int, wordiness: int = 1) -> None:
-        """Refuse a small file that unpacks to a huge one."""
-        if n_bytes > max(2**27, 100 * len(self.content)):
+    def check_unpacked(self, n_bytes: int, n_packed: int = 0, wordiness: int = 1) -> None:
+        """Refuse a small file, or its first `n_packed` bytes, for unpacking to a huge size."""
+        if n_bytes > max(2**27, 100 * (n_packed or len(self.content))):
             raise ValueError(
                 "This unpacks to over 100 times its size, and over 134 MB. If that is as it should "
                 "be, unpack it, or save it as CSV."
@@ -118,19 +118,19 @@ def open_source(file: PathOrStream, encoding: str | None = None) -> Iterator[Sou
     try:
         for signature, unpacker in _UNPACKERS.items():
             if isinstance(source.content, bytes) and source.starts_with(signature):
-                source.content = _unpack(source, unpacker(io.BytesIO(source.content)))
+                source.content = _unpack(source, io.BytesIO(source.content), unpacker)
         yield source
     except ValueError as error:
         error.args = (" ".join([f"{source.name}: {error}", *source.choices]),)
         raise
 
 
-def _unpack(source: Source, stream: IO[bytes]) -> bytes:
-    parts: list[bytes] = []
+def _unpack(source: Source, packed: IO[bytes], unpacker: Callable[..., Any]) -> bytes:
+    stream, parts = unpacker(packed), list[bytes]()
     try:
         while part := stream.read(2**23):
             parts.append(part)
-            source.check_unpacked(sum(map(len, parts)))
+            source.check_unpacked(sum(map(len, parts)), packed.tell())
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         raise ValueError(f"This cannot be unpacked: {error}.") from None
     return b"".join(parts)

@@ -13,8 +13,9 @@ from netinfer.core.errors import list_some, option
 from netinfer.core.frames import named_ends
 from netinfer.core.validation import check_choice
 from netinfer.io.delimited import tidy
-from netinfer.io.grid import LABEL_HEADING, TOTAL, Grid, is_filled, label_texts
+from netinfer.io.grid import TOTAL, Grid, is_filled, label_texts
 from netinfer.io.source import PathOrStream, open_source
+from netinfer.io.titles import LABEL_HEADING
 from netinfer.tables.cells import Notation, TextColumn, is_blank, is_number, shown_notation
 from netinfer.tables.codes import may_be_codes
 from netinfer.tables.columns import KINDS

@@ -46,7 +46,7 @@ def read_sheet(source: Source, sheet: str | None, usual_name: str) -> dict[int, 
     try:
         with zipfile.ZipFile(stream) as archive, warnings.catch_warnings():
             n_bytes = sum(part.file_size for part in archive.infolist())
-            source.check_unpacked(n_bytes, _XML_BYTES_PER_CELL_BYTE)
+            source.check_unpacked(n_bytes, wordiness=_XML_BYTES_PER_CELL_BYTE)
             warnings.simplefilter("ignore")  # They concern styles and charts, which we do not use.
             book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
             title, cells = _choose_sheet(book, sheet, usual_name)
