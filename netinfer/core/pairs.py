@@ -21,13 +21,19 @@ def usual_edge_count(n_nodes: int, per_node: int = 2) -> int:
 def ordered(pairs: Integers) -> Integers:
     """The same pairs, each with its lower row first."""
     first, second = pairs.T
-    return np.column_stack([np.minimum(first, second), np.maximum(first, second)])
+    result = np.empty(pairs.shape, pairs.dtype)
+    np.minimum(first, second, out=result[:, 0])
+    np.maximum(first, second, out=result[:, 1])
+    return result
 
 
 def pair_keys(pairs: AnyIntegers, n_nodes: int) -> Integers:
     """One integer per unordered pair. Keys sort as the pairs (i, j), i < j, do."""
     first, second = np.asarray(pairs, dtype=np.int64).T
-    keys: Integers = np.minimum(first, second) * n_nodes + np.maximum(first, second)
+    keys: Integers = np.minimum(first, second)
+    keys *= n_nodes - 1
+    keys += first
+    keys += second
     return keys
 
 

@@ -80,8 +80,7 @@ class Delimited:
         if not data:
             return pd.DataFrame(dtype=object), np.empty(0, dtype=np.int64)
         # Counting shows whether each line is a whole row, as in most large files.
-        octets = np.frombuffer(data, np.uint8)
-        n_lines, n_marks = (np.count_nonzero(octets == ord(c)) for c in ("\n", self._separator))
+        n_lines, n_marks = (_count(data, mark) for mark in ("\n", self._separator))
         widths = {len(row) for line, row in self.head.items() if line >= first_line}
         frame = None
         if len(widths) == 1 and n_marks == n_lines * ((width := widths.pop()) - 1):
@@ -131,7 +130,7 @@ class Delimited:
             floats, integers = floats.loc[:, ~is_whole], integers.iloc[:, :0]
         elif is_whole.any():
             floats = floats.loc[:, ~(is_whole & (floats.abs().max() >= 2**53))]
-        is_text = [infer_dtype(c) == "string" and not c.hasnans for _, c in words.items()]
+        is_text = [infer_dtype(np.asarray(c), skipna=False) == "string" for _, c in words.items()]
         words = words.loc[:, is_text]
         return [floats, integers, words if self._is_tidy else self._tidied(words, words.columns)]
 
@@ -170,6 +169,12 @@ class Delimited:
                 start = end + 1
         finally:
             csv.field_size_limit(limit)
+
+
+def _count(data: memoryview, mark: str) -> int:
+    """In blocks that stay in cache, which is several times as fast as `bytes.count`."""
+    blocks = np.array_split(np.frombuffer(data, np.uint8), len(data) // 2**18 + 1)
+    return sum(int(np.count_nonzero(block == ord(mark))) for block in blocks)
 
 
 def _has_padded_numbers(data: bytes) -> bool:

@@ -248,7 +248,7 @@ def _matrix_market(source: Source) -> Graph:
     source.check_declared(max(sum(shape), n_entries))
     if field == "complex" or min(shape) < 1 or (symmetry != "general" and shape[0] != shape[1]):
         raise SyntaxError(f"a {field} {symmetry} matrix of {shape[0]} × {shape[1]} is no network.")
-    entries = sparse.coo_array(mmread(io.BytesIO(data)))
+    entries = sparse.coo_array(mmread(io.BytesIO(data), spmatrix=False))
     graph = _matrix_graph(entries.row, entries.col, entries.data, shape, shape[0] != shape[1])
     if symmetry == "symmetric":
         graph.edges = _with_type(graph.edges[entries.row >= entries.col].copy(), False)

@@ -136,9 +136,7 @@ class Grid:
     def _is_layout(self, frame: pd.DataFrame, header: bool) -> NDArray[np.bool_]:
         """Empty rows, comments, and repeats of the header in files that were joined end to end."""
         first = frame[self._shown[0]]
-        marks = ~is_filled(first)
-        if header and first.dtype.kind == "O":
-            marks |= (first == self.cells[0, 0]).to_numpy(bool, na_value=False)
+        marks = ~is_filled(first, self.cells[0, 0] if header else "")
         top = tuple(filter(None, self._top)) if header else None
         marks[marks] = [
             _is_empty(row) or tuple(filter(None, row)) == top for row in _texts(frame, marks)
@@ -186,9 +184,11 @@ class Grid:
             self._notes.append(f"Skipped {span}, {where} the table: {opening!r}.")
 
 
-def is_filled(cells: "pd.Series[Any]") -> NDArray[np.bool_]:
-    """Which cells are neither empty text nor missing."""
-    return np.array(cells.notna() & (cells != "") if cells.dtype.kind == "O" else cells.notna())
+def is_filled(cells: "pd.Series[Any]", *others: str) -> NDArray[np.bool_]:
+    """Which cells are neither missing, nor empty text, nor one of these `others`."""
+    if cells.dtype.kind != "O":
+        return np.array(cells.notna())
+    return ~cells.isin(["", *others, np.nan, None, pd.NA, pd.NaT]).to_numpy()
 
 
 def label_texts(cells: Any) -> NDArray[Any]:

@@ -29,7 +29,8 @@ def test_logistic_regression_agrees_with_scikit_learn():
     rng = np.random.default_rng(0)
     features, counts = rng.standard_normal((300, 4)), rng.integers(1, 5, 300)
     linked = features @ [2, -1, 0, 0.5] + rng.logistic(size=300) > 0
-    peer = LogisticRegression(C=1 / 3, fit_intercept=False, tol=1e-10).fit(features, linked, counts)
+    # A third of the counts under a penalty of 1 is the counts under a penalty of 3.
+    peer = LogisticRegression(fit_intercept=False, tol=1e-10).fit(features, linked, counts / 3)
     weights = fit_logistic(features, linked, np.full(4, 3.0), counts=counts)
     assert_allclose(weights, peer.coef_[0], atol=1e-4)
 

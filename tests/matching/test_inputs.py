@@ -165,7 +165,7 @@ def test_any_array_gives_the_same_result_and_is_left_alone(convert):
 @pytest.mark.parametrize("layout", ["csr", "csc", "coo", "lil", "dok"])
 @pytest.mark.parametrize("part", [sparse.triu, sparse.tril, sparse.coo_array])
 def test_any_sparse_layout(layout, part):
-    assert spelt(max_weight_b_matching(part(K4).asformat(layout), 1)) == "01 23"
+    assert spelt(max_weight_b_matching(part(sparse.coo_array(K4)).asformat(layout), 1)) == "01 23"
 
 
 def test_labels_come_from_frames_and_graphs():
