@@ -10,7 +10,9 @@ docs/matching-internals.md shows how to run this under the sanitizers.
 import argparse
 import sys
 from collections import Counter
+from contextlib import contextmanager, nullcontext
 from functools import partial
+from unittest.mock import patch
 
 import numpy as np
 from scipy import sparse
@@ -20,6 +22,7 @@ from scipy.spatial.distance import pdist, squareform
 from _netinfer.base import cpu
 from benchmarks import matching_sides
 from netinfer import InfeasibleError, KnownPairs, match_points, min_weight_b_matching
+from netinfer.matching.restricted import RestrictedSolve, Stalled
 
 
 def random_points(rng, n_nodes):
@@ -122,6 +125,23 @@ def check(seed, *, always_compare=False):
     return "verified, and HiGHS agrees"
 
 
+@contextmanager
+def auctions_always():
+    """Start every search from an auction's duals, which small problems would never need."""
+    search = RestrictedSolve.solve
+
+    def stall(self, progress, *, may_stall=False):
+        if may_stall:
+            raise Stalled
+        return search(self, progress)
+
+    with (
+        patch.object(RestrictedSolve, "solve", stall),
+        patch("netinfer.matching.pricing._CROWD_PER_SCAN", -1),
+    ):
+        yield
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--instances", type=int, default=100_000)
@@ -133,12 +153,11 @@ def main():
     for seed in range(arguments.first_seed, arguments.first_seed + arguments.instances):
         cpu.select_instruction_path(paths[seed % len(paths)])
         try:
-            outcomes[check(seed)] += 1
-            kind = matching_sides.KINDS[seed % len(matching_sides.KINDS)]
-            is_small = seed % 25 > 0
-            outcomes[
-                matching_sides.check(seed, kind, 16 if is_small else 150, compare=is_small)
-            ] += 1
+            kind, is_small = matching_sides.KINDS[seed % len(matching_sides.KINDS)], seed % 25 > 0
+            with auctions_always() if seed % 7 < 2 else nullcontext():
+                outcomes[check(seed)] += 1
+                sided = matching_sides.check(seed, kind, 16 if is_small else 150, compare=is_small)
+            outcomes[sided] += 1
             assert not unraisable, unraisable[0].exc_value
         except Exception as error:
             error.add_note(f"The seed was {seed}.")

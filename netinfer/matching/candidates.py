@@ -5,8 +5,9 @@ import numpy as np
 from _netinfer.matching.edges import count_ends, edges_around, put_in_order
 from _netinfer.matching.graph import Graph
 from netinfer.core.types import AnyIntegers, Booleans, Floats, Indices
+from netinfer.matching.auction import auction_on_graph
 from netinfer.matching.degrees import Degrees
-from netinfer.matching.restricted import RestrictedSolve, TooManyUnfixed
+from netinfer.matching.restricted import RestrictedSolve, Stalled, TooManyUnfixed
 from netinfer.matching.solution import NO_EDGES, EdgeList, Solution, edge_list, joined
 from netinfer.matching.warm_start import first_optimum
 from netinfer.matching.warm_up import first_duals, warm_up
@@ -64,8 +65,11 @@ class CandidateGraph:
 
     def solve(self, progress: bool) -> Solution:
         """The optimum over the listed edges. Raises Stuck, or OverflowError at too fine a unit."""
-        self._restricted = RestrictedSolve(self.graph(), self.targets, self.duals, self.unit)
-        return self._keep_duals(self._restricted.solve(progress))
+        try:
+            return self._search(progress, may_stall=True)
+        except Stalled:
+            self.duals = auction_on_graph(self.edges, self.targets, self.duals, self.unit)
+            return self._search(progress, may_stall=False)
 
     def can_resume(self, pairs: Indices) -> bool:
         """Whether the last search has room for these edges, and every spare edge at their ends."""
@@ -82,6 +86,10 @@ class CandidateGraph:
             return self.solve(progress=False), np.ones(self.spare, dtype=bool)
         self.late = joined(self.late, edges)
         return self._keep_duals(solution), moved
+
+    def _search(self, progress: bool, *, may_stall: bool) -> Solution:
+        self._restricted = RestrictedSolve(self.graph(), self.targets, self.duals, self.unit)
+        return self._keep_duals(self._restricted.solve(progress, may_stall=may_stall))
 
     def _list(self, edges: list[EdgeList]) -> None:
         self._restricted, self._graph, self.late = None, None, NO_EDGES

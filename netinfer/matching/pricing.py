@@ -27,6 +27,8 @@ from netinfer.matching.solution import EdgeList, Solution, Stuck, edge_list
 
 _BYTES_PER_CANDIDATE = 130
 _MOST_NOMINATIONS = 6
+# A scan thins a crowd of nominations by about so many quotas.
+_CROWD_PER_SCAN = 8
 # A side with so many times the room that is asked of it has partners to spare.
 _AMPLE_ROOM = 1.5
 _N_SAMPLES, _ROWS_PER_SAMPLE = 32, 32
@@ -41,7 +43,7 @@ class _Pricing:
     """Everything here is in the scanner's order of the nodes."""
 
     def __init__(self, problem: Problem, scanner: Scanner, unit: float) -> None:
-        self.scanner, self.unit = scanner, unit
+        self.problem, self.scanner, self.unit = problem, scanner, unit
         self.degrees = problem.degrees[scanner.order]
         self.n_nodes = problem.n_nodes
         self.position = np.empty(self.n_nodes, dtype=np.int32)
@@ -76,6 +78,9 @@ class _Pricing:
         if self.loss is not None:
             self.always_listed.append(self._with_costs(self.skipped[problem.is_free(skipped)]))
 
+        #: How many more scans of every node may settle nothing, before an auction takes over.
+        self.patience = scanner.scans_per_auction
+
         # Every unlisted pair costs at least safe[u] + safe[v].
         self.safe = np.zeros(self.n_nodes, dtype=np.int64)
 
@@ -98,8 +103,14 @@ class _Pricing:
                     certificate = solution.certificate.renumbered(self.scanner.order)
                     return Solution(certificate.edges, solution.costs, certificate)
                 search.add(violators)
-            search.warm_up(4)
-            solve_listed = search.solve
+            # Two sides have no blossoms, so only their duals can be at fault.
+            self.patience -= self.vertices.has_sides / 2
+            if self.patience <= 0:
+                search = self._candidates_by_auction()
+                solve_listed = search.solve_first
+            else:
+                search.warm_up(4)
+                solve_listed = search.solve
 
     def _choose_nominators(self) -> Indices:
         """The open nodes, but for a side that needs no edges and has plenty of room."""
@@ -116,6 +127,11 @@ class _Pricing:
         nothing = Graph(self.n_nodes + 1, [], self.unit)
         limits = np.full(len(self.nominators), HIGHEST_LIMIT)
         nominated = self._nominate(nothing, self.nominators, self._first_duals(nothing), limits)
+        if (
+            self.patience < np.inf
+            and self._crowding(nominated[0]) > _CROWD_PER_SCAN * self.patience
+        ):
+            return self._candidates_by_auction()
         edges = [*self.always_listed, nominated]
         search = CandidateGraph(self.degrees, edges, self.unit, self.vertices.has_sides)
         del nominated, edges
@@ -126,6 +142,9 @@ class _Pricing:
             if len(rows) == 0:
                 break
             if len(rows) > 0.3 * len(self.nominators):
+                self.patience -= 1
+                if self.patience <= 0:
+                    return self._candidates_by_auction()
                 rows = self.nominators
             listed = search.graph(rows)
             limits = ranked_prices(listed, rows, self.quotas[rows], search.duals)
@@ -138,6 +157,24 @@ class _Pricing:
             if n_wanted <= 0.01 * len(self.nominators):
                 break
             search.warm_up(4)
+        return search
+
+    def _crowding(self, nominated: Indices) -> float:
+        """By how many times its quota the partner of a typical nomination is nominated."""
+        counts = np.bincount(nominated[:, 1], minlength=self.n_nodes)
+        return float(counts @ (counts / self.quotas)) / max(len(nominated), 1)
+
+    def _candidates_by_auction(self) -> CandidateGraph:
+        """Start again from an auction over all pairs, since nominations crowd round a few nodes."""
+        self.patience = np.inf
+        duals, held = self.scanner.auction(self.degrees, self.caliper, self.unit)
+        held = held[self.problem.is_free(self.scanner.order[held])]
+        nothing = Graph(self.n_nodes + 1, [], self.unit)
+        limits = np.full(len(self.nominators), HIGHEST_LIMIT)
+        nominated = self._nominate(nothing, self.nominators, duals, limits)
+        edges = [*self.always_listed, nominated, self._with_costs(held)]
+        search = CandidateGraph(self.degrees, edges, self.unit, self.vertices.has_sides)
+        search.duals = duals
         return search
 
     def _first_duals(self, nothing: Graph) -> Integers:

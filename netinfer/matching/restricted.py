@@ -18,10 +18,19 @@ from netinfer.matching.solution import NO_EDGES, EdgeList, Solution, Stuck, join
 _OUTER = 1
 # With more added edges than one for so many nodes, starting again is as quick as resuming.
 _NODES_PER_ADDED_EDGE = 12
+_WORK_PER_POLL = 2**22
+# An auction takes about as long as a search that reads every edge so many times.
+_SWEEPS_PER_AUCTION = 100
+# The last few trees are slow for their blossoms, of which an auction knows nothing.
+_FEW_TREES = 128
 
 
 class TooManyUnfixed(Exception):
     """Too many of the edges that were set aside are needed."""
+
+
+class Stalled(Exception):
+    """The search would take far longer than an auction for better duals."""
 
 
 class RestrictedSolve:
@@ -46,10 +55,12 @@ class RestrictedSolve:
         self._forest = Forest(graph, targets, duals, self.room)
         self._added = NO_EDGES
 
-    def solve(self, progress: bool) -> Solution:
+    def solve(self, progress: bool, *, may_stall: bool = False) -> Solution:
         """The optimum. Raises Stuck, TooManyUnfixed, or OverflowError at too fine a unit."""
+        sweep = (16 * len(self.graph.costs) + 64 * self.spare) / _WORK_PER_POLL
         with progress_bar(progress, 100, "Searching", "%") as report:
-            is_solved = self._forest.solve(Monitor(_by_trees_left(report)))
+            patience = _SWEEPS_PER_AUCTION * sweep if may_stall else math.inf
+            is_solved = self._forest.solve(Monitor(_by_trees_left(report, patience)))
         if not is_solved:
             labels, blossoms = self._forest.obstacle()
             raise Stuck(labels[:-1] == _OUTER, labels[:-1] >= 0, blossoms)
@@ -111,14 +122,22 @@ class RestrictedSolve:
         return Solution(certificate.edges, costs, certificate)
 
 
-def _by_trees_left(report: Callable[[int], object]) -> Callable[[int], None]:
-    """Report a percentage. As trees get fewer they get larger, so each halving takes as long."""
-    most = 1
+def _by_trees_left(report: Callable[[int], object], patience: float) -> Callable[[int], None]:
+    """Report a percentage. As trees get fewer they get larger, so each halving takes as long.
+
+    Raise Stalled if, at the latest rate, the trees left need over `patience` more polls. Polls come
+    after so much work, not time, so every run stalls alike.
+    """
+    counts: list[int] = []
 
     def hear(n_trees: int) -> None:
-        nonlocal most
-        most = max(most, n_trees)
-        if n_trees > 0:
-            report(int(100 * (1 - math.log1p(n_trees) / math.log1p(most))))
+        if n_trees == 0:
+            return
+        counts.append(n_trees)
+        report(int(100 * (1 - math.log1p(n_trees) / math.log1p(counts[0]))))
+        if len(counts) > 1 + patience / 4 and n_trees > _FEW_TREES:
+            n_polls = len(counts) // 2
+            if n_trees * n_polls > patience * (counts[-1 - n_polls] - n_trees):
+                raise Stalled
 
     return hear

@@ -13,7 +13,9 @@ from _netinfer.matching.tree import PointTree
 from netinfer.core.progress import progress_bar
 from netinfer.core.resources import row_blocks, thread_count
 from netinfer.core.types import Floats, Indices, Integers
+from netinfer.matching.auction import auction_on_matrix, auction_on_points
 from netinfer.matching.costs import BlockCosts, MatrixCosts, PairCosts, PointCosts
+from netinfer.matching.degrees import Degrees
 from netinfer.matching.problem import EXACT_LIMIT
 
 Report: TypeAlias = Callable[[int], object]
@@ -22,6 +24,7 @@ Report: TypeAlias = Callable[[int], object]
 _PAIRS_FOR_THREADS = 2**18
 # From here on, central points are among the nearest neighbours of very many others.
 _FEATURES_FOR_HUBS = 6
+_MOST_PAIRS_HELD = 2**23
 
 
 class Scanner(ABC):
@@ -33,9 +36,14 @@ class Scanner(ABC):
     highest: float
     #: A guess at each node's dual over the mean of them all, if there is one.
     remoteness: Floats | None = None
+    #: After so many scans of every node that settle nothing, an auction is the quicker way.
+    scans_per_auction: float = np.inf
 
     def __init__(self, costs: PairCosts, n_jobs: int | None, progress: bool) -> None:
-        self.n_nodes, self.n_jobs, self.progress = len(costs.vertices), n_jobs, progress
+        self.vertices, self.n_nodes = costs.vertices, len(costs.vertices)
+        self.source, self.n_jobs, self.progress = costs, n_jobs, progress
+        first, second = (side.stop - side.start for side in self.vertices.space.sides)
+        self.has_few_pairs = first * second <= _MOST_PAIRS_HELD
 
     def scan(self, selection: Selection, rows: Indices, unit: float) -> None:
         """Fill the selection, whose rows these are."""
@@ -47,6 +55,16 @@ class Scanner(ABC):
     @abstractmethod
     def costs(self, pairs: Indices) -> Floats:
         """The cost of each pair, before any loss."""
+
+    def auction(self, degrees: Degrees, caliper: float, unit: float) -> tuple[Integers, Indices]:
+        """Duals for all pairs, and some pairs that are nearly optimal under them."""
+        if isinstance(self.source, MatrixCosts):
+            return auction_on_matrix(self.source.matrix, self.vertices, degrees, unit)
+        first, second = self.vertices.space.sides
+        matrix = self.source.block(np.arange(first.stop), second)
+        matrix = matrix[np.ix_(self.order[first], self.order[second] - second.start)]
+        matrix[matrix > caliper] = np.inf
+        return auction_on_matrix(matrix, self.vertices, degrees, unit)
 
     @abstractmethod
     def _scan(
@@ -63,6 +81,10 @@ class PointScanner(Scanner):
         self.order = self.tree.order
         loss = 0.0 if costs.loss is None else costs.loss.amount
         self.lowest, self.highest = -loss, self.tree.largest_cost + loss
+        # Within one set, each point has near partners, so the duals vary only locally.
+        # Between two, scans settle them sooner in more dimensions, and a tree prunes fewer bids.
+        if self.vertices.has_sides and costs.loss is None:
+            self.scans_per_auction = 2 * costs.work ** (1 if self.has_few_pairs else 3)
         if costs.points.shape[1] >= _FEATURES_FOR_HUBS and not costs.take_root:
             # For Gaussian points, duals are in proportion to the squared distance from the mean.
             centred = costs.points - costs.points[0]
@@ -73,6 +95,11 @@ class PointScanner(Scanner):
 
     def costs(self, pairs: Indices) -> Floats:
         return self.tree.costs(pairs)
+
+    def auction(self, degrees: Degrees, caliper: float, unit: float) -> tuple[Integers, Indices]:
+        if self.has_few_pairs:
+            return super().auction(degrees, caliper, unit)
+        return auction_on_points(self.tree, self.vertices, degrees, caliper, unit)
 
     def _scan(
         self, selection: Selection, rows: Indices, unit: float, n_threads: int, report: Report
@@ -85,13 +112,15 @@ class RowScanner(Scanner):
 
     def __init__(self, costs: PairCosts, n_jobs: int | None, progress: bool) -> None:
         super().__init__(costs, n_jobs, progress)
-        self.source = costs
         self.order = np.arange(self.n_nodes)
         self.lowest = self.highest = 0.0
         if isinstance(costs, BlockCosts):
             self.highest = 256 * costs.typical_size
+            if self.vertices.has_sides and self.has_few_pairs:
+                self.scans_per_auction = 2
         else:
             assert isinstance(costs, MatrixCosts)
+            self.scans_per_auction = 2
             for span in row_blocks(*costs.matrix.shape):
                 self._note_range(costs.matrix[span])
 

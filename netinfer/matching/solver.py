@@ -87,6 +87,11 @@ def _unit_for(largest: float) -> float:
     return max(math.ldexp(1, exponent - 53), sys.float_info.min)
 
 
+def _in_units(costs: Floats, unit: float) -> int:
+    """The total that the search minimises."""
+    return sum(np.rint(np.minimum(costs, unit * EXACT_LIMIT) / unit).astype(np.int64).tolist())
+
+
 def _exclude_lowest(route: "_Route", size: float, unit: float) -> Exclusion | None:
     """Try to prove that no optimum has any of the pairs of very low cost."""
     problem = route.problem
@@ -204,6 +209,8 @@ class _Route:
         # The gadget's duals speak of the gadget, so the certificate is the direct method's.
         chosen = solve_by_gadget(degrees, self.pairs, self.costs, unit)
         edges = self.pairs[chosen].astype(np.int64)
+        if _in_units(self.costs[chosen], unit) != _in_units(solution.costs, unit):
+            raise RuntimeError("The reduction and the direct method disagree, which is a bug.")
         return Solution(edges, self.costs[chosen], solution.certificate)
 
     def _free(self, pairs: Indices, costs: Floats) -> EdgeList:

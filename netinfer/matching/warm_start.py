@@ -9,7 +9,8 @@ from _netinfer.matching.edges import count_ends
 from _netinfer.matching.fixing import ReducedCostFixing, reach_of
 from _netinfer.matching.graph import Graph
 from netinfer.core.types import Indices, Integers
-from netinfer.matching.restricted import RestrictedSolve, TooManyUnfixed
+from netinfer.matching.auction import auction_on_graph
+from netinfer.matching.restricted import RestrictedSolve, Stalled, TooManyUnfixed
 from netinfer.matching.solution import EdgeList, Solution, Stuck
 from netinfer.matching.warm_up import warm_up
 
@@ -41,12 +42,28 @@ def first_optimum(
     edges: EdgeList, targets: Indices, duals: Integers, unit: float, progress: bool
 ) -> tuple[RestrictedSolve, Solution]:
     """The optimum from rough duals, and its search. Raises Stuck or OverflowError as that does."""
+    try:
+        return _optimum(edges, targets, duals, unit, progress, may_stall=True)
+    except Stalled:
+        duals = auction_on_graph(edges, targets, duals, unit)
+        return _optimum(edges, targets, duals, unit, progress, may_stall=False)
+
+
+def _optimum(
+    edges: EdgeList,
+    targets: Indices,
+    duals: Integers,
+    unit: float,
+    progress: bool,
+    *,
+    may_stall: bool,
+) -> tuple[RestrictedSolve, Solution]:
     # With edges set aside, these say only that the wrong ones were.
     with suppress(TooManyUnfixed, Stuck, OverflowError):
         restricted = _prepare(edges, targets, duals, unit, fixes_edges=True)
-        return restricted, restricted.solve(progress)
+        return restricted, restricted.solve(progress, may_stall=may_stall)
     restricted = _prepare(edges, targets, duals, unit, fixes_edges=False)
-    return restricted, restricted.solve(progress)
+    return restricted, restricted.solve(progress, may_stall=may_stall)
 
 
 def _prepare(

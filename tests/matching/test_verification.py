@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from netinfer import KnownPairs, match_points, max_weight_b_matching, min_weight_b_matching
-from netinfer.matching import Matching
+from netinfer.matching import Matching, reduction
 from netinfer.matching.solution import Solution
 from tests.matching.oracles import complete, gaussian, listed
 
@@ -106,3 +106,16 @@ def test_verifying_runs_none_of_the_solver(matching):
     used = {file.rpartition("matching")[2][1:-3] for file in files if "netinfer" in file}
     assert "verification" in used
     assert not used & {"candidates", "restricted", "solver", "pricing", "scanners", "reduction"}
+
+
+def test_a_broken_gadget_is_caught(monkeypatch):
+    build = reduction.build_gadget
+
+    def reversed_costs(*arguments):
+        degrees, pairs, costs = build(*arguments)
+        return degrees, pairs, -costs
+
+    monkeypatch.setattr(reduction, "build_gadget", reversed_costs)
+    weights = np.add.outer(*[np.arange(6)] * 2) ** 2
+    with pytest.raises(RuntimeError, match="disagree"):
+        max_weight_b_matching(weights, 2, method="reduction")

@@ -1,0 +1,25 @@
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from _netinfer.matching.auction import Auction
+from _netinfer.matching.graph import Graph
+from _netinfer.matching.tree import PointTree
+
+class GraphAuction(Auction):
+    def __init__(self, graph: Graph, *args: Any) -> None: ...
+
+class MatrixAuction(Auction):
+    def __init__(
+        self,
+        matrix: NDArray[np.float64],
+        transposed: NDArray[np.float64],
+        partners: NDArray[np.int32],
+        *args: Any,
+    ) -> None: ...
+
+class PointAuction(Auction):
+    def __init__(
+        self, tree: PointTree, partners: NDArray[np.int32], caliper: float, *args: Any
+    ) -> None: ...

@@ -1,0 +1,99 @@
+"""The auction's duals, and the structured costs that need them."""
+
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import sparse
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist
+
+from _netinfer.matching.bidders import MatrixAuction
+from benchmarks import matching_sides, matching_stress
+from benchmarks.suite.matching_inputs import propensity_scores, shifted_clouds
+from netinfer import assign, match_between, max_weight_b_matching
+from netinfer.matching import warm_start
+from netinfer.matching.restricted import RestrictedSolve
+
+SEEDS = st.integers(0, 2**32)
+FEW_PAIRS = "netinfer.matching.scanners._MOST_PAIRS_HELD"
+
+
+@given(SEEDS, st.integers(1, 40), st.integers(0, 40), st.integers(1, 3), st.integers(1, 3))
+def test_a_phase_ends_with_every_degree_met_and_slack_within_epsilon(seed, n, extra, b, capacity):
+    rng, m, epsilon = np.random.default_rng(seed), b * n + extra, 0.01
+    costs, is_second = rng.random((n, m)), np.arange(n + m) >= n
+    degrees = np.array([b * ~is_second, capacity * is_second], dtype=np.int32)
+    partners = np.where(is_second[:, None], [0, n], [n, n + m]).astype(np.int32)
+    duals = rng.normal(size=(2, n + m))
+    auction = MatrixAuction(
+        costs, costs.T.copy(), partners, degrees, degrees[1], np.zeros(n + m), duals
+    )
+    auction.run(epsilon, 10**6)
+    pairs, held_costs = auction.held()
+    is_held = np.zeros((n, m), dtype=bool)
+    is_held[pairs[:, 0], pairs[:, 1] - n] = True
+    loads, prices, slack = is_held.sum(axis=0), duals[1, n:], 1.001 * epsilon
+    reduced = costs - duals[0, :n, None] - prices
+    assert (held_costs == costs[pairs[:, 0], pairs[:, 1] - n]).all()
+    assert (is_held.sum(axis=1) == b).all()
+    assert loads.max() <= capacity
+    assert (reduced[is_held] <= slack).all()
+    assert (reduced[~is_held] >= -slack).all()
+    assert (prices[loads < capacity] >= -slack).all()
+    assert (prices[loads > 0] <= slack).all()
+
+
+@settings(max_examples=60)
+@given(SEEDS)
+def test_a_search_from_an_auctions_duals_is_exact(seed):
+    with matching_stress.auctions_always():
+        matching_stress.check(seed, always_compare=True)
+
+
+@settings(max_examples=100)
+@given(SEEDS, st.sampled_from(matching_sides.KINDS), st.sampled_from([0, 10**6]))
+def test_so_is_one_with_two_sides(seed, kind, most_pairs_held):
+    with matching_stress.auctions_always(), patch(FEW_PAIRS, most_pairs_held):
+        matching_sides.check(seed, kind)
+
+
+@pytest.fixture
+def searches():
+    original = RestrictedSolve.solve
+    with patch.object(RestrictedSolve, "solve", autospec=True, side_effect=original) as counted:
+        yield counted
+
+
+@pytest.mark.parametrize("kind", ["ranks", "products", "clouds"])
+def test_structured_assignments_do_not_start_again_and_again(kind, searches):
+    x, y = np.random.default_rng(0).random((2, 400))
+    costs = {
+        "ranks": np.outer(np.arange(400), np.arange(400)),
+        "products": np.outer(x, y),
+        "clouds": cdist(*shifted_clouds(400), "sqeuclidean"),
+    }[kind]
+    assert assign(costs).weight == pytest.approx(costs[linear_sum_assignment(costs)].sum(), 1e-12)
+    assert searches.call_count <= 5
+
+
+@pytest.mark.parametrize("most_pairs_held", [0, 10**7])
+def test_nor_do_cases_that_compete_for_the_same_controls(most_pairs_held, searches):
+    cases, controls = propensity_scores(400, 2_000)
+    with patch(FEW_PAIRS, most_pairs_held):
+        matching = match_between(cases, controls, 3)
+    costs = np.repeat(cdist(cases, controls, "sqeuclidean"), 3, axis=0)
+    assert matching.weight == pytest.approx(costs[linear_sum_assignment(costs)].sum(), 1e-9)
+    assert searches.call_count <= 10
+
+
+def test_a_stalled_search_of_a_sparse_graph_turns_to_the_auction():
+    networkx = pytest.importorskip("networkx")
+    pairs = np.sort(networkx.barabasi_albert_graph(8_000, 10, seed=0).edges)
+    sizes = np.random.default_rng(0).random(8_000)
+    graph = sparse.csr_array((sizes[pairs].sum(axis=1), pairs.T), (8_000, 8_000))
+    with patch.object(warm_start, "auction_on_graph", wraps=warm_start.auction_on_graph) as auction:
+        assert max_weight_b_matching(graph, 1, min_degree=0).verify()
+    assert auction.called
