@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
-from netinfer import assign, b_matching_graph, match_between, match_points, min_weight_b_matching
+from netinfer import b_matching_graph, match_between, match_points, min_weight_b_matching
 
 from .matching import DEGENERATE, gaussian, random_graph
 from .peers.matching import fastest_knn_seconds, highs, lemon, near_pairs
@@ -51,12 +51,6 @@ def _against_generic(shape):
     return best_time(lambda: match_points(points, 9)), best_time(lambda: match_points(generic, 9))
 
 
-def _against_scipy_on_costs(n_rows):
-    costs = np.random.default_rng(0).integers(10**6, size=(n_rows, n_rows))
-    assert assign(costs).weight == costs[linear_sum_assignment(costs)].sum()
-    return best_time(lambda: assign(costs)), best_time(lambda: linear_sum_assignment(costs))
-
-
 def _against_scipy_on_points(n_rows, n_partners):
     X, Y = gaussian(n_rows, 8), gaussian(n_partners, 8, seed=1)
 
@@ -69,12 +63,6 @@ def _against_scipy_on_points(n_rows, n_partners):
 
 
 RACES = [
-    Race(
-        "assign; 2,000 by 2,000, uniform costs",
-        "SciPy's linear_sum_assignment",
-        1,
-        partial(_against_scipy_on_costs, 2_000),
-    ),
     Race(
         "match_between; 2,000 by 20,000, d = 8",
         "SciPy's cdist and linear_sum_assignment",

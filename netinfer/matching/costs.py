@@ -4,6 +4,7 @@ These classes define the problem, in NumPy and SciPy alone. The checker relies o
 has faster ways to the same numbers.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -201,15 +202,7 @@ class PointCosts(PairCosts):
         return self._from_squares(squares, rows[:, None], np.arange(columns.start, columns.stop))
 
     def of(self, pairs: Integers) -> Floats:
-        """In the order of addition of `distance.h`, so that both agree on a pair at the caliper."""
-        squares, n_laned = np.empty(len(pairs)), self.work // 4 * 4
-        for span in row_blocks(len(pairs), self.work):
-            terms = np.square(np.subtract(*self.points[pairs[span].T]))
-            lanes = np.zeros((4, len(terms)))
-            if n_laned:
-                lanes = terms[:, :n_laned].reshape(len(terms), -1, 4).cumsum(axis=1)[:, -1].T
-            squares[span] = sum(terms.T[n_laned:], (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]))
-        return self._from_squares(squares, *pairs.T)
+        return self._from_squares(squared_distances(self.points, pairs), *pairs.T)
 
     def rounding(self, costs: Floats) -> Floats:
         size = np.abs(costs) + (0 if self.loss is None else 2 * self.loss.amount)
@@ -225,7 +218,39 @@ class PointCosts(PairCosts):
         return costs
 
 
+@dataclass(eq=False)
+class ArcCosts(PointCosts):
+    """The angle between unit vectors."""
+
+    take_root: bool = True
+
+    def block(self, rows: Integers, columns: slice) -> Floats:
+        return np.asarray(2 * np.arcsin(np.minimum(super().block(rows, columns) / 2, 1)))
+
+    def of(self, pairs: Integers) -> Floats:
+        """By the C library's arcsine, as in the scan. NumPy's may differ in the last bit."""
+        chords = super().of(pairs)
+        angles = np.fromiter(map(math.asin, np.minimum(chords / 2, 1).tolist()), np.float64)
+        return np.maximum(chords, 2 * angles)
+
+    def rounding(self, costs: Floats) -> Floats:
+        # Towards the antipode, a chord says ever less of its arc.
+        return 2 * super().rounding(costs) / np.maximum(np.cos(costs / 2), 2.0**-26)
+
+
 Costs: TypeAlias = EdgeCosts | PairCosts
+
+
+def squared_distances(points: Floats, pairs: Integers) -> Floats:
+    """In the order of addition of `distance.h`, so that both agree on a pair at the caliper."""
+    squares, n_laned = np.empty(len(pairs)), points.shape[1] // 4 * 4
+    for span in row_blocks(len(pairs), points.shape[1] + 1):
+        terms = np.square(np.subtract(*points[pairs[span].T]))
+        lanes = np.zeros((4, len(terms)))
+        if n_laned:
+            lanes = terms[:, :n_laned].reshape(len(terms), -1, 4).cumsum(axis=1)[:, -1].T
+        squares[span] = sum(terms.T[n_laned:], (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]))
+    return squares
 
 
 def distances(first: Floats, second: Floats, metric: Any) -> Floats:

@@ -12,9 +12,10 @@ from netinfer.core.errors import list_some, option
 from netinfer.core.resources import require_memory
 from netinfer.core.types import Floats, Integers, Labels
 from netinfer.core.validation import check_choice
-from netinfer.matching.costs import BlockCosts, PairCosts, PointCosts, distances
+from netinfer.matching.costs import ArcCosts, BlockCosts, PairCosts, PointCosts, distances
 from netinfer.matching.features import Features
 from netinfer.matching.vertices import Vertices
+from netinfer.matching.wide_costs import BIT_WEIGHTS, BitCosts, SparseCosts
 
 Metric: TypeAlias = str | Callable[[Floats, Floats], float]
 
@@ -25,16 +26,16 @@ _ALIASES = {
     "minkowski": "euclidean",
 }
 _EUCLIDEAN = ("sqeuclidean", "euclidean")
-# Each of these is a Euclidean distance, or its square, between transformed points.
-_SCANNED = (*_EUCLIDEAN, "cosine", "correlation", "seuclidean", "mahalanobis")
+# Each of these is a Euclidean distance, or its square or arc, between transformed points.
+_SCANNED = (*_EUCLIDEAN, "cosine", "correlation", "seuclidean", "mahalanobis", "haversine")
 # These compare which values are present, so any but 0 counts as 1.
 _BOOLEAN = ("dice", "jaccard", "rogerstanimoto", "russellrao", "sokalsneath", "yule")
 _BY_BLOCKS = (
     *("braycurtis", "canberra", "chebyshev", "cityblock", "hamming", "jensenshannon"),
     *_BOOLEAN,
 )
-_SCALE_FREE = ("seuclidean", "mahalanobis", "canberra", "hamming", *_BOOLEAN)
-_NEED_ZEROS = ("braycurtis", "canberra", "jensenshannon", *_BOOLEAN)
+_SCALE_FREE = ("seuclidean", "mahalanobis", "canberra", "hamming", "haversine", *_BOOLEAN)
+_NEED_ZEROS = ("braycurtis", "canberra", "haversine", "jensenshannon", *_BOOLEAN)
 # Sparse rows stay sparse if they are wider, and emptier, than this.
 _WIDE, _EMPTY = 512, 0.02
 # The table, the tree's copy in its own order, and that in single precision.
@@ -84,8 +85,12 @@ def point_costs(table: Features, metric: Metric, standardize: bool | None) -> Pa
     copies = np.arange(len(vertices)) % n_nodes if vertices.nodes.directed else slice(None)
     if metric not in _SCANNED:
         points = points != 0 if metric in _BOOLEAN else points
+        if metric in BIT_WEIGHTS and ((points == 0) | (points == 1)).all():
+            return BitCosts(vertices, points[copies] != 0, str(metric))
         return BlockCosts(vertices, partial(_scipy_block, points[copies], metric), n_features)
 
+    if metric == "haversine":
+        return ArcCosts(vertices, checked_points(_unit_vectors(points, labels)[copies]))
     if metric == "correlation":
         _require_direction(np.ptp(points, axis=1), labels, metric)
         points = points - points.mean(axis=1, keepdims=True)
@@ -154,14 +159,14 @@ def _used_columns(points: sparse.csr_array) -> Integers:
 
 def _scipy_block(points: Floats, metric: Any, rows: Integers, columns: slice) -> Floats:
     block = distances(points[rows], points[columns], metric)
-    if metric in ("braycurtis", "dice", "sokalsneath"):  # Two empty rows are equal, not 0 / 0.
+    if metric == "braycurtis":  # Two empty rows are equal, not 0 / 0.
         block[np.ix_(~points[rows].any(axis=1), ~points[columns].any(axis=1))] = 0
     return block
 
 
 def _sparse_costs(
     vertices: Vertices, points: sparse.csr_array, metric: Metric, spreads: Floats | None
-) -> BlockCosts:
+) -> SparseCosts:
     points, labels = points[np.arange(len(vertices)) % points.shape[0]], vertices.space.labels
     _check_extent(float(np.abs(points.data).max(initial=0)))
     # A column that most rows fill may lie far from zero, where dot products would cancel.
@@ -172,25 +177,17 @@ def _sparse_costs(
         points = sparse.csr_array(sparse.diags_array(1 / np.sqrt(2 * squares)) @ points)
     full, rest = points[:, is_full].toarray(), points[:, ~is_full]
     lengths: Any = (rest * rest).sum(axis=1) + (0 if spreads is None else spreads)
-    start = vertices.space.sides[1].start
-    across = rest[start:].T.tocsr()
-    block = partial(_sparse_block, full, rest, across, start, lengths, metric == "euclidean")
-    return BlockCosts(vertices, block, points.nnz // len(labels))
+    rest.sort_indices()
+    return SparseCosts(vertices, np.ascontiguousarray(full), rest, lengths, metric == "euclidean")
 
 
-def _sparse_block(
-    full: Floats,
-    rest: Any,
-    across: Any,
-    start: int,
-    lengths: Floats,
-    take_root: bool,
-    rows: Integers,
-    columns: slice,
-) -> Floats:
-    products = (rest[rows] @ across).toarray()[:, columns.start - start : columns.stop - start]
-    squares: Floats = lengths[rows, None] + lengths[columns] - 2 * products
-    np.maximum(squares, 0, out=squares)
-    if full.size:
-        squares += distances(full[rows], full[columns], "sqeuclidean")
-    return np.sqrt(squares) if take_root else squares
+def _unit_vectors(points: Floats, labels: Labels) -> Floats:
+    if points.shape[1] != 2:
+        raise ValueError("The haversine distance needs two columns: latitude, then longitude.")
+    if (is_wrong := (np.abs(points) > [np.pi / 2 + 1e-6, 2 * np.pi + 1e-6]).any(axis=1)).any():
+        raise ValueError(
+            "The haversine distance needs latitude, then longitude, in radians. These nodes are "
+            f"out of range: {list_some(labels[is_wrong])}. Multiply degrees by π / 180."
+        )
+    (cos_lat, cos_lon), (sin_lat, sin_lon) = np.cos(points.T), np.sin(points.T)
+    return np.column_stack([cos_lat * cos_lon, cos_lat * sin_lon, sin_lat])

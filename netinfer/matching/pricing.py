@@ -19,11 +19,12 @@ from _netinfer.matching.selection import (
 )
 from netinfer.core.resources import require_memory
 from netinfer.core.types import Booleans, Floats, Indices, Integers
+from netinfer.matching.bridges import find_bridges
 from netinfer.matching.candidates import CandidateGraph
 from netinfer.matching.costs import PointCosts
 from netinfer.matching.problem import EXACT_LIMIT, Problem, coverage_of
 from netinfer.matching.scanners import Scanner
-from netinfer.matching.solution import EdgeList, Solution, Stuck, edge_list
+from netinfer.matching.solution import EdgeList, Solution, Stuck, edge_list, joined
 
 _BYTES_PER_CANDIDATE = 130
 _MOST_NOMINATIONS = 6
@@ -48,6 +49,7 @@ class _Pricing:
         self.n_nodes = problem.n_nodes
         self.position = np.empty(self.n_nodes, dtype=np.int32)
         self.position[scanner.order] = np.arange(self.n_nodes)
+        self.nothing = Graph(self.n_nodes + 1, [], unit)
         self.is_open = self.degrees.upper > 0
         self.open_rows = np.flatnonzero(self.is_open).astype(np.int32)
 
@@ -86,6 +88,10 @@ class _Pricing:
 
     def solve(self) -> Solution:
         search = self._gather_candidates()
+        if not self.vertices.has_sides and (
+            bridges := find_bridges(self.degrees, search.edges[0], self._nearest_outside)
+        ):
+            search.add(joined(*bridges))
         solve_listed, n_partners = search.solve_first, 1
         while True:
             try:
@@ -124,9 +130,8 @@ class _Pricing:
 
     def _gather_candidates(self) -> CandidateGraph:
         """Nominate pairs and improve the duals in turn, until each suits the other."""
-        nothing = Graph(self.n_nodes + 1, [], self.unit)
         limits = np.full(len(self.nominators), HIGHEST_LIMIT)
-        nominated = self._nominate(nothing, self.nominators, self._first_duals(nothing), limits)
+        nominated = self._nominate(self.nothing, self.nominators, self._first_duals(), limits)
         if (
             self.patience < np.inf
             and self._crowding(nominated[0]) > _CROWD_PER_SCAN * self.patience
@@ -169,15 +174,14 @@ class _Pricing:
         self.patience = np.inf
         duals, held = self.scanner.auction(self.degrees, self.caliper, self.unit)
         held = held[self.problem.is_free(self.scanner.order[held])]
-        nothing = Graph(self.n_nodes + 1, [], self.unit)
         limits = np.full(len(self.nominators), HIGHEST_LIMIT)
-        nominated = self._nominate(nothing, self.nominators, duals, limits)
+        nominated = self._nominate(self.nothing, self.nominators, duals, limits)
         edges = [*self.always_listed, nominated, self._with_costs(held)]
         search = CandidateGraph(self.degrees, edges, self.unit, self.vertices.has_sides)
         search.duals = duals
         return search
 
-    def _first_duals(self, nothing: Graph) -> Integers:
+    def _first_duals(self) -> Integers:
         """A guess that keeps central points from taking every nomination, which saves a scan."""
         duals = np.zeros(self.n_nodes + 1, dtype=np.int64)
         step = len(self.open_rows) // _N_SAMPLES
@@ -185,7 +189,9 @@ class _Pricing:
         if is_mutual and self.scanner.remoteness is not None and step >= _ROWS_PER_SAMPLE:
             rows = self.open_rows[::step].copy()
             limits, potentials = np.full(len(rows), HIGHEST_LIMIT), self._potentials(duals)
-            sample = Selection(self.rules, nothing, rows, self.quotas[rows], limits, potentials)
+            sample = Selection(
+                self.rules, self.nothing, rows, self.quotas[rows], limits, potentials
+            )
             self.scanner.scan(sample, rows, self.unit)
             if (typical := np.median(limits)) < HIGHEST_LIMIT:
                 duals[:-1] = np.clip(typical / 2 * self.scanner.remoteness, 0, EXACT_LIMIT)
@@ -259,8 +265,9 @@ class _Pricing:
         """
         wanting = np.flatnonzero(stuck.wanting & self.is_open).astype(np.int32)
         quota = min(n_partners, self.n_nodes, len(search.edges[1]) // max(1, len(wanting)) + 1)
-        if self.caliper < np.inf:
-            return self._partners_in_reach(search, stuck, wanting, quota)
+        if self.caliper < np.inf:  # An arbitrary pair may be beyond it.
+            listed = search.graph(wanting)
+            return self._nearest_outside(wanting, stuck.blossoms, quota, listed, stuck.willing)[0]
         willing = np.flatnonzero(stuck.willing & self.is_open).astype(np.int32)
         willing = np.random.default_rng(n_partners).permutation(willing)
         willing = willing[np.argsort(self.vertices.cells[willing], kind="stable")]
@@ -278,25 +285,31 @@ class _Pricing:
             )
         return np.vstack(dealt)
 
-    def _partners_in_reach(
-        self, search: CandidateGraph, stuck: Stuck, wanting: Indices, quota: int
-    ) -> Indices:
-        """As `_partners`, by a scan, because an arbitrary pair may be beyond the caliper."""
-        limit, is_willing = HIGHEST_LIMIT // 4, stuck.willing & self.is_open
-        # A dual as high as the limit rules out the pairs within a blossom.
-        codes = np.unique(stuck.blossoms, return_inverse=True)[1] + 1
+    def _nearest_outside(
+        self,
+        rows: Indices,
+        parts: Indices,
+        quota: int = 1,
+        listed: Graph | None = None,
+        is_willing: Booleans | bool = True,
+    ) -> EdgeList:
+        """Each row's cheapest unlisted pairs with willing nodes of other parts."""
+        limit = HIGHEST_LIMIT // 4
+        # A dual as high as the limit rules out the pairs within a part.
+        codes = np.unique(parts, return_inverse=True)[1] + 1
         duals = np.minimum(np.arange(codes.max() + 1), 1) * limit
         selection = Selection(
             self.rules,
-            search.graph(wanting),
-            wanting,
-            np.full_like(wanting, quota),
-            np.full(len(wanting), limit),
-            np.where(is_willing, 0, CLOSED_POTENTIAL),
+            listed or self.nothing,
+            rows,
+            np.full_like(rows, quota),
+            np.full(len(rows), limit),
+            np.where(is_willing & self.is_open, 0, CLOSED_POTENTIAL),
         )
         selection.allow_for_blossoms(Nesting(0 * codes, codes, 0 * duals, duals))
-        self.scanner.scan(selection, wanting, self.unit)
-        return selection.found()[0]
+        if len(rows):
+            self.scanner.scan(selection, rows, self.unit)
+        return selection.found()
 
     def _doubtful_rows(self, duals: Integers) -> Indices:
         """An unlisted pair can have negative slack only if one of its ends is among these."""

@@ -7,6 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from _netinfer.base.monitor import Monitor
+from _netinfer.matching.rows import BitRows, Rows, SparseRows
 from _netinfer.matching.scan import scan_points
 from _netinfer.matching.selection import Selection
 from _netinfer.matching.tree import PointTree
@@ -14,9 +15,10 @@ from netinfer.core.progress import progress_bar
 from netinfer.core.resources import row_blocks, thread_count
 from netinfer.core.types import Floats, Indices, Integers
 from netinfer.matching.auction import auction_on_matrix, auction_on_points
-from netinfer.matching.costs import BlockCosts, MatrixCosts, PairCosts, PointCosts
+from netinfer.matching.costs import ArcCosts, BlockCosts, MatrixCosts, PairCosts, PointCosts
 from netinfer.matching.degrees import Degrees
 from netinfer.matching.problem import EXACT_LIMIT
+from netinfer.matching.wide_costs import BitCosts, SparseCosts
 
 Report: TypeAlias = Callable[[int], object]
 
@@ -77,7 +79,8 @@ class PointScanner(Scanner):
 
     def __init__(self, costs: PointCosts, n_jobs: int | None, progress: bool) -> None:
         super().__init__(costs, n_jobs, progress)
-        self.tree = PointTree(costs.points, costs.vertices.cells, costs.spreads, costs.take_root)
+        on_sphere, cells = isinstance(costs, ArcCosts), costs.vertices.cells
+        self.tree = PointTree(costs.points, cells, costs.spreads, costs.take_root, on_sphere)
         self.order = self.tree.order
         loss = 0.0 if costs.loss is None else costs.loss.amount
         self.lowest, self.highest = -loss, self.tree.largest_cost + loss
@@ -105,6 +108,28 @@ class PointScanner(Scanner):
         self, selection: Selection, rows: Indices, unit: float, n_threads: int, report: Report
     ) -> None:
         scan_points(self.tree, selection, n_threads, Monitor(report))
+
+
+class WideScanner(Scanner):
+    """Computes each row of costs in compiled code, as it reads it."""
+
+    def __init__(self, costs: BitCosts | SparseCosts, n_jobs: int | None, progress: bool) -> None:
+        super().__init__(costs, n_jobs, progress)
+        self.order, self.lowest, self.highest = np.arange(self.n_nodes), 0.0, 1.0
+        if isinstance(costs, BitCosts):
+            self.rows: Rows = BitRows(costs.words, costs.sizes, costs.weights)
+        else:
+            self.rows = SparseRows(costs.full, costs.rest, costs.lengths, costs.take_root)
+            square = 4 * costs.lengths.max() + np.square(np.ptp(costs.full, axis=0)).sum()
+            self.highest = float(np.sqrt(square) if costs.take_root else square)
+
+    def costs(self, pairs: Indices) -> Floats:
+        return self.rows.costs(np.ascontiguousarray(pairs))
+
+    def _scan(
+        self, selection: Selection, rows: Indices, unit: float, n_threads: int, report: Report
+    ) -> None:
+        self.rows.scan(selection, n_threads, Monitor(report))
 
 
 class RowScanner(Scanner):
@@ -165,4 +190,6 @@ def scanner_for(costs: PairCosts, n_jobs: int | None, progress: bool) -> Scanner
     """The quickest scanner for these costs."""
     if isinstance(costs, PointCosts):
         return PointScanner(costs, n_jobs, progress)
+    if isinstance(costs, BitCosts | SparseCosts):
+        return WideScanner(costs, n_jobs, progress)
     return RowScanner(costs, n_jobs, progress)

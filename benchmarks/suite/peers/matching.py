@@ -20,7 +20,7 @@ from netinfer.matching.reduction import build_gadget
 from ..timing import best_time
 
 
-def fastest_knn_seconds(points, n_neighbors):
+def fastest_knn_seconds(points, n_neighbors, *, brute=True):
     """The best of scikit-learn's exact algorithms, on one core or on all of them."""
 
     def seconds(algorithm, n_jobs):
@@ -28,7 +28,7 @@ def fastest_knn_seconds(points, n_neighbors):
         return best_time(lambda: search.fit(points).kneighbors_graph(), budget=3)
 
     trees = [seconds(tree, n_jobs) for tree in ("kd_tree", "ball_tree") for n_jobs in (1, -1)]
-    return min(seconds("brute", -1), *trees)
+    return min(seconds("brute", -1), *trees) if brute else min(trees)
 
 
 def near_pairs(points, n_neighbors):

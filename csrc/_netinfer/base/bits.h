@@ -1,4 +1,4 @@
-/* The lowest and highest set bits of a word that is not zero, and a hint to the cache. */
+/* A word's set bits: how many, and the lowest and highest if it has any. A hint to the cache. */
 #ifndef NETINFER_BITS_H
 #define NETINFER_BITS_H
 
@@ -18,10 +18,13 @@ static inline int highest_bit(uint64_t word)
     _BitScanReverse64(&index, word);
     return (int)index;
 }
+static inline int count_bits(uint64_t word) { return (int)__popcnt64(word); }
 static inline void prefetch(const void *address) { (void)address; }
 #else
 static inline int lowest_bit(uint64_t word) { return __builtin_ctzll(word); }
 static inline int highest_bit(uint64_t word) { return 63 - __builtin_clzll(word); }
+/* A macro, so that it takes the instructions of the path that uses it. */
+#define count_bits __builtin_popcountll
 static inline void prefetch(const void *address) { __builtin_prefetch(address); }
 #endif
 

@@ -53,6 +53,29 @@ def count_ends(int32_t n_vertices, const int32_t[:, ::1] pairs):
     return np.asarray(counts)
 
 
+def join_components(int32_t[::1] components, const int32_t[:, ::1] pairs):
+    """Merge in place the components that the pairs join. Each goes by its lowest vertex.
+
+    Pairs with the spare vertex, which is past the last, join nothing.
+    """
+    cdef Py_ssize_t edge
+    cdef int32_t one, other
+    for edge in range(pairs.shape[0]):
+        if pairs[edge, 1] < components.shape[0]:
+            one = find_root(&components[0], pairs[edge, 0])
+            other = find_root(&components[0], pairs[edge, 1])
+            components[max(one, other)] = min(one, other)
+    for one in range(components.shape[0]):
+        components[one] = components[components[one]]
+
+
+cdef inline int32_t find_root(int32_t* parents, int32_t vertex) noexcept:
+    while parents[vertex] != vertex:
+        parents[vertex] = parents[parents[vertex]]
+        vertex = parents[vertex]
+    return vertex
+
+
 def edges_around(int32_t n_vertices, edges, vertices):
     """The edges that have an end among `vertices`."""
     cdef const int32_t[:, ::1] pairs = edges[0]

@@ -59,6 +59,8 @@ cdef double WORK_PER_BATCH = 2.0**30
 cdef struct Summary:
     int64_t highest_potential[N_VIEWS]
     int64_t first_blossom, last_blossom
+    # Of a leaf: the duals of the blossoms that hold it all.
+    int64_t own_dual
 
 
 # Rows of one leaf that descend together. They have the same partners and the same coverage.
@@ -73,7 +75,7 @@ cdef struct Party:
     float allowances[LEAF_SIZE]
     float calipers[LEAF_SIZE]
     int64_t highest_limit
-    int64_t first_blossom, last_blossom
+    int64_t first_blossom, last_blossom, own_dual
     double* box
 
 
@@ -165,25 +167,42 @@ cdef class Scan:
 
     cdef void summarize_leaf(self, int32_t leaf, Summary* summary) noexcept nogil:
         cdef int32_t column, view, first = leaf * LEAF_SIZE
-        cdef int64_t potential, blossom
-        cdef double cover_cost = self.selection.rules.cover_cost
+        cdef int64_t potential, blossom = 0
         for view in range(self.n_views):
             summary.highest_potential[view] = CLOSED
         for column in range(first, min(first + LEAF_SIZE, self.tree.n_points)):
             for view in range(self.n_views):
-                potential = self.selection.potentials[column]
-                if view + self.selection.rules.coverage[column] >= COVERED:
-                    if cover_cost == INFINITY:
-                        potential = CLOSED
-                    else:  # Rounding the sum may lose a few units against rounding its terms.
-                        potential += 8 - quantize(cover_cost, self.selection.rules.per_unit)
+                potential = self.potential_of(column, view)
                 self.potentials[view][column] = self.rounded_up(potential)
                 summary.highest_potential[view] = max(summary.highest_potential[view], potential)
-            if self.selection.has_blossoms:
-                blossom = self.selection.nesting.innermost[column]
-                if column == first or blossom < summary.first_blossom:
-                    summary.first_blossom = blossom
-                summary.last_blossom = max(summary.last_blossom, blossom)
+            blossom = self.blossom_of(column)
+            if column == first or blossom < summary.first_blossom:
+                summary.first_blossom = blossom
+            summary.last_blossom = max(summary.last_blossom, blossom)
+        summary.own_dual = self.shared(
+            summary.first_blossom, summary.last_blossom, blossom, blossom
+        )
+
+    cdef inline int64_t potential_of(self, int32_t column, int view) noexcept nogil:
+        cdef double cover_cost = self.selection.rules.cover_cost
+        cdef int64_t potential = self.selection.potentials[column]
+        if view + self.selection.rules.coverage[column] < COVERED:
+            return potential
+        if cover_cost == INFINITY:
+            return CLOSED
+        # Rounding the sum may lose a few units against rounding its terms.
+        return potential + 8 - quantize(cover_cost, self.selection.rules.per_unit)
+
+    cdef inline int64_t shared(
+        self, int64_t first, int64_t last, int64_t other_first, int64_t other_last
+    ) noexcept nogil:
+        """The duals of the blossoms that hold two runs of blossoms."""
+        if not self.selection.has_blossoms:
+            return 0
+        return shared_dual(self.selection.nesting, min(first, other_first), max(last, other_last))
+
+    cdef inline int64_t blossom_of(self, int32_t vertex) noexcept nogil:
+        return self.selection.nesting.innermost[vertex] if self.selection.has_blossoms else 0
 
     cdef inline float rounded_up(self, int64_t price) noexcept nogil:
         return <float>((price + 8 * FLOAT_ROUNDING * fabs(<double>price)) * self.to_filter)
@@ -219,8 +238,7 @@ cdef class Scan:
             row = self.selection.rows[index]
             if self.selection.rules.coverage[row] != view:
                 continue
-            if self.selection.has_blossoms:
-                blossom = self.selection.nesting.innermost[row]
+            blossom = self.blossom_of(row)
             if party.lanes == 0 or blossom < party.first_blossom:
                 party.first_blossom = blossom
             party.last_blossom = max(party.last_blossom, blossom)
@@ -231,6 +249,7 @@ cdef class Scan:
             party.calipers[lane] = self.caliper + self.padding(row)
             widen_box(box, point_at(self.tree, row), self.tree.n_features)
         if party.lanes != 0:
+            party.own_dual = self.shared(party.first_blossom, party.last_blossom, blossom, blossom)
             self.update_highest_limit(&party)
             self.descend(&party, Branch(0, 0, self.tree.n_leaves), 0)
 
@@ -267,12 +286,9 @@ cdef class Scan:
             return
         cdef int64_t least_price = quantize(least_cost, self.selection.rules.per_unit)
         least_price -= summary.highest_potential[party.view]
-        if self.selection.has_blossoms:
-            least_price += 2 * shared_dual(
-                self.selection.nesting,
-                min(party.first_blossom, summary.first_blossom),
-                max(party.last_blossom, summary.last_blossom),
-            )
+        least_price += 2 * self.shared(
+            party.first_blossom, party.last_blossom, summary.first_blossom, summary.last_blossom
+        )
         if least_price >= party.highest_limit:
             return
         if branch.last - branch.first == 1:
@@ -289,7 +305,8 @@ cdef class Scan:
     cdef void scan_leaf(self, Party* party, int32_t leaf, const Summary* summary) noexcept nogil:
         cdef size_t width = self.tree.n_features
         cdef int64_t highest_potential = summary.highest_potential[party.view]
-        cdef float adjusted[LEAF_SIZE]
+        cdef float allowances[LEAF_SIZE]
+        cdef float potentials[LEAF_SIZE]
         cdef uint64_t passed[LEAF_SIZE]
         cdef LeafPair pair = LeafPair(
             n_features=width,
@@ -301,12 +318,12 @@ cdef class Scan:
             column_box=self.tree.panel_boxes + leaf * width * 2,
             highest_potential=self.rounded_up(highest_potential),
         )
-        if party.highest_limit + highest_potential > LARGEST_COST or (
-            self.selection.has_blossoms
-            and shared_dual(self.selection.nesting, summary.first_blossom, summary.last_blossom) > 0
+        if (
+            party.highest_limit + highest_potential > LARGEST_COST
+            or party.own_dual + summary.own_dual > 0
         ):
-            self.adjust_allowances(party, summary, adjusted)
-            pair.allowances = adjusted
+            pair.highest_potential = self.adjust(party, leaf, summary, allowances, potentials)
+            pair.allowances, pair.potentials = allowances, potentials
 
         cdef uint64_t lanes = filter_leaves(self.path, &pair, party.lanes, passed)
         if lanes and self.caliper < INFINITY:
@@ -333,26 +350,40 @@ cdef class Scan:
                 lanes |= <uint64_t>1 << lane
         return lanes
 
-    cdef void adjust_allowances(
-        self, const Party* party, const Summary* summary, float* allowances
+    cdef float adjust(
+        self, const Party* party, int32_t leaf, const Summary* summary, float* allowances,
+        float* potentials
     ) noexcept nogil:
-        """Allow for blossoms that hold both a row and the whole leaf, and for capped costs."""
-        cdef int32_t lane, row
-        cdef int64_t limit, blossom
+        """Allow for shared blossoms and for capped costs. Returns the highest potential.
+
+        A pair shares the blossoms that its row shares with the leaf, and its column with the party.
+        One of these is just what the party shares with the leaf, which must not count twice.
+        """
+        cdef int64_t common = self.shared(
+            party.first_blossom, party.last_blossom, summary.first_blossom, summary.last_blossom
+        )
+        # Moved from potentials to limits, so that huge duals cancel before they become floats.
+        cdef int64_t moved = summary.own_dual - party.own_dual + common
+        cdef int64_t price, blossom, highest = CLOSED
+        cdef int32_t lane, vertex
         for lane in range(LEAF_SIZE):
-            allowances[lane] = INFINITY
-            if not party.lanes >> lane & 1:
-                continue
-            row, limit = party.leaf * LEAF_SIZE + lane, self.selection.limits[party.indices[lane]]
-            if self.selection.has_blossoms:
-                blossom = self.selection.nesting.innermost[row]
-                limit -= 2 * shared_dual(
-                    self.selection.nesting,
-                    min(blossom, summary.first_blossom),
-                    max(blossom, summary.last_blossom),
+            vertex, price = leaf * LEAF_SIZE + lane, CLOSED
+            if vertex < self.tree.n_points:
+                blossom = self.blossom_of(vertex)
+                price = self.potential_of(vertex, party.view) - moved + 2 * common
+                price -= 2 * self.shared(blossom, blossom, party.first_blossom, party.last_blossom)
+            potentials[lane], highest = self.rounded_up(price), max(highest, price)
+        for lane in range(LEAF_SIZE):
+            vertex, allowances[lane] = party.leaf * LEAF_SIZE + lane, INFINITY
+            if party.lanes >> lane & 1:
+                blossom = self.blossom_of(vertex)
+                price = self.selection.limits[party.indices[lane]] + moved
+                price -= 2 * self.shared(
+                    blossom, blossom, summary.first_blossom, summary.last_blossom
                 )
-            if limit + summary.highest_potential[party.view] <= LARGEST_COST:
-                allowances[lane] = self.allowance(row, limit)
+                if price + highest <= LARGEST_COST:
+                    allowances[lane] = self.allowance(vertex, price)
+        return self.rounded_up(highest)
 
     cdef void offer_passed(
         self, Party* party, int32_t leaf, uint64_t lanes, const uint64_t* passed

@@ -53,6 +53,11 @@ cdef class Selection:
     cdef Nesting nesting
 
 
+cdef void scan_row(
+    Selection selection, int32_t index, const double* costs, int32_t offset, int32_t n_columns
+) noexcept nogil
+
+
 cdef inline void offer(
     Selection selection, int32_t index, int32_t row, int32_t column, double cost, bint is_new
 ) noexcept nogil:

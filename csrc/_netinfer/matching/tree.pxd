@@ -1,4 +1,4 @@
-from libc.math cimport sqrt
+from libc.math cimport asin, sqrt
 from libc.stdint cimport int32_t, int64_t
 
 cdef extern from "matching/filter.h":
@@ -21,7 +21,7 @@ cdef struct Branch:
 cdef class PointTree:
     cdef list memory
     cdef int32_t n_points, n_features, n_leaves
-    cdef bint take_root
+    cdef bint take_root, on_sphere
     # The original row of each point. Everything else is in this order, LEAF_SIZE to a leaf.
     cdef readonly object order
     cdef const int64_t[::1] cells
@@ -59,7 +59,11 @@ cdef inline double cost_from_square(
 ) noexcept nogil:
     if tree.spreads != NULL:
         square += tree.spreads[first] + tree.spreads[second]
-    return sqrt(square) if tree.take_root else square
+    if not tree.take_root:
+        return square
+    cdef double chord = sqrt(square)
+    # The tree prunes by chords, so not even rounding may make an arc the shorter.
+    return max(chord, 2 * asin(min(chord / 2, 1))) if tree.on_sphere else chord
 
 
 cdef inline void clear_box(double* box, int32_t n_features) noexcept nogil:

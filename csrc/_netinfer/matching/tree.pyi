@@ -9,6 +9,7 @@ class PointTree:
         cells: NDArray[np.int64],
         spreads: NDArray[np.float64] | None,
         take_root: bool,
+        on_sphere: bool = False,
     ) -> None: ...
     @property
     def largest_cost(self) -> float: ...

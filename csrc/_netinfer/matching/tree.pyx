@@ -21,17 +21,20 @@ cdef struct Keyed:
 cdef class PointTree:
     """Points whose cost is `squared distance + spreads[u] + spreads[v]`, or the root of that.
 
+    `on_sphere` turns that root, a chord of the unit sphere, into its arc.
     The points come sorted by their `cells`, and each cell keeps its positions.
     """
 
-    def __init__(self, const double[:, ::1] points, cells, spreads, bint take_root):
+    def __init__(
+        self, const double[:, ::1] points, cells, spreads, bint take_root, bint on_sphere=False
+    ):
         cdef list scratch = []
         cdef Monitor monitor = Monitor()
         cdef int32_t position
         self.memory = []
         self.n_points, self.n_features = points.shape[0], points.shape[1]
         self.n_leaves = (self.n_points + LEAF_SIZE - 1) // LEAF_SIZE
-        self.cells, self.take_root = cells, take_root
+        self.cells, self.take_root, self.on_sphere = cells, take_root, on_sphere
         cdef size_t width = self.n_features
         self.points = <double*>allocate(self.memory, self.n_points * width, sizeof(double))
         self.boxes = <double*>allocate(self.memory, 4 * self.n_leaves * width, sizeof(double))
@@ -66,6 +69,8 @@ cdef class PointTree:
         if self.spreads != NULL:
             for position in range(self.n_points):
                 spread = max(spread, self.spreads[position])
+        if self.on_sphere:
+            return 2 * sqrt(square)
         return sqrt(square + 2 * spread) if self.take_root else square + 2 * spread
 
     def costs(self, const int32_t[:, ::1] pairs):

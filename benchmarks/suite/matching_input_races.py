@@ -1,0 +1,110 @@
+"""b-matching on structured costs, and on awkward and wide points."""
+
+from functools import partial
+
+import numpy as np
+from sklearn.neighbors import kneighbors_graph
+
+from netinfer import assign, b_matching_graph, match_points, max_weight_b_matching
+
+from . import matching_inputs as inputs
+from .peers.assignment import fastest_assignment_seconds
+from .peers.matching import fastest_knn_seconds
+from .timing import Race, best_time
+
+
+def _against_assignment_solvers(make):
+    costs, b = make()
+    solve = partial(assign, costs, b, n_jobs=1)
+    return best_time(solve), fastest_assignment_seconds(costs, b, solve().weight)
+
+
+def _against_uniform_weights(make, b, **options):
+    graphs = make(structured=True), make(structured=False)
+    return tuple(best_time(partial(max_weight_b_matching, each, b, **options)) for each in graphs)
+
+
+def _against_gaussian_points(make):
+    points = make()
+    generic = np.random.default_rng(0).standard_normal((len(points), max(points.shape[1], 2)))
+    return tuple(best_time(partial(match_points, each, 1), budget=3) for each in (points, generic))
+
+
+def _on_cities():
+    angles = np.radians(inputs.cities(100_000))
+    (cos_lat, cos_lon), (sin_lat, sin_lon) = np.cos(angles.T), np.sin(angles.T)
+    vectors = np.c_[cos_lat * cos_lon, cos_lat * sin_lon, sin_lat]
+    ours = best_time(lambda: b_matching_graph(angles, 5, metric="haversine"), budget=5)
+    return ours, fastest_knn_seconds(vectors, 5, brute=False)
+
+
+def _against_faiss(make, metric):
+    import faiss
+
+    points = make()
+    is_binary = points.dtype == bool
+    rows = np.packbits(points, axis=1) if is_binary else points
+
+    def search():
+        index = (faiss.IndexBinaryFlat if is_binary else faiss.IndexFlatL2)(points.shape[1])
+        index.add(rows)
+        index.search(rows, 11)
+
+    ours = best_time(lambda: b_matching_graph(points, 10, metric=metric), budget=3)
+    return ours, best_time(search, budget=3)
+
+
+def _on_documents():
+    words = inputs.tf_idf(10_000)
+    peers = (partial(kneighbors_graph, words, 10, metric="cosine", n_jobs=each) for each in (1, -1))
+    ours = best_time(lambda: b_matching_graph(words, 10, metric="cosine"), budget=3)
+    return ours, min(best_time(peer, budget=3) for peer in peers)
+
+
+RACES = [
+    *(
+        Race(
+            f"assign, {name}",
+            "the fastest of SciPy, POT, lapjv and OR-Tools",
+            1 / 3,
+            partial(_against_assignment_solvers, make),
+        )
+        for name, make in inputs.ASSIGNMENTS.items()
+    ),
+    Race(
+        "b = 10; complete graph of 1,000, weights x·y",
+        "our own time on uniform weights",
+        1 / 10,
+        partial(_against_uniform_weights, partial(inputs.complete_graph, 1_000), 10),
+    ),
+    Race(
+        "b ≤ 1; Barabási graph of 20,000, weights x + y",
+        "our own time on uniform weights",
+        1 / 10,
+        partial(_against_uniform_weights, partial(inputs.barabasi_graph, 20_000), 1, min_degree=0),
+    ),
+    *(
+        Race(
+            f"match_points, b = 1; {name}",
+            "our own time on Gaussian points",
+            1 / 4,
+            partial(_against_gaussian_points, make),
+        )
+        for name, make in inputs.AWKWARD.items()
+    ),
+    Race("haversine, b = 5; 100,000 cities", "scikit-learn's fastest exact kNN", 1 / 3, _on_cities),
+    *(
+        Race(
+            f"{metric}, b = 10; 10,000 {name}", peer, target, partial(_against_faiss, make, metric)
+        )
+        for name, make, metric, peer, target in [
+            ("Fashion-MNIST images", inputs.fashion_images, "sqeuclidean", "faiss, flat", 1 / 0.7),
+            ("embeddings, d = 768", partial(inputs.embeddings, 10_000), "cosine", "faiss, flat", 1),
+            *(
+                ("fingerprints", partial(inputs.fingerprints, 10_000), each, "faiss, Hamming", 0.5)
+                for each in ("hamming", "jaccard")
+            ),
+        ]
+    ),
+    Race("cosine, b = 10; 10,000 sparse documents", "scikit-learn's kNN", 2, _on_documents),
+]

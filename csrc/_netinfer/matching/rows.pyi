@@ -1,0 +1,27 @@
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from _netinfer.base.monitor import Monitor
+from _netinfer.matching.selection import Selection
+
+class Rows:
+    def costs(self, pairs: NDArray[np.int32]) -> NDArray[np.float64]: ...
+    def scan(self, selection: Selection, n_threads: int, monitor: Monitor) -> None: ...
+
+class BitRows(Rows):
+    def __init__(
+        self,
+        words: NDArray[np.uint64],
+        sizes: NDArray[np.float64],
+        weights: tuple[float, float, float],
+    ) -> None: ...
+
+class SparseRows(Rows):
+    def __init__(
+        self,
+        full: NDArray[np.float64],
+        rest: sparse.csr_array,
+        lengths: NDArray[np.float64],
+        take_root: bool,
+    ) -> None: ...

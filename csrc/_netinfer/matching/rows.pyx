@@ -1,0 +1,160 @@
+"""Costs that are computed a row at a time: between sets of bits, or sparse points."""
+
+cimport cython
+from cython.parallel cimport prange, threadid
+from libc.math cimport sqrt
+from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.string cimport memset
+
+import numpy as np
+
+from _netinfer.base.cpu cimport current_path
+from _netinfer.base.monitor cimport Monitor, spend
+from _netinfer.matching.selection cimport Selection, scan_row
+
+cdef extern from "matching/distance.h" nogil:
+    double squared_distance(const double* first, const double* second, int n_features)
+
+cdef extern from "matching/overlap.h" nogil:
+    ctypedef struct BitTable:
+        const uint64_t* words
+        const double* sizes
+        int n_words
+        double d_weight, t_weight, base
+
+    void bit_distances(
+        int path, BitTable table, int32_t row, int32_t first, int count, double* costs
+    )
+
+cdef enum:
+    # Pairs between two looks at Ctrl-C.
+    PAIRS_PER_BATCH = 1 << 22
+
+
+cdef class Rows:
+    """A pair's cost is the same to the last bit from either end, and alone or in a row."""
+
+    cdef void fill(self, int32_t row, int32_t first, int32_t last, double* costs) noexcept nogil:
+        """Write the costs from `row` to first:last."""
+
+    cdef double cost(self, int32_t row, int32_t column) noexcept nogil:
+        cdef double cost = 0
+        self.fill(row, column, column + 1, &cost)
+        return cost
+
+    def costs(self, const int32_t[:, ::1] pairs):
+        """The cost of each pair."""
+        cdef double[::1] costs = np.empty(pairs.shape[0])
+        cdef Monitor monitor = Monitor()
+        cdef Py_ssize_t index
+        with nogil:
+            for index in range(pairs.shape[0]):
+                costs[index] = self.cost(pairs[index, 0], pairs[index, 1])
+                spend(monitor, 256)
+        return np.asarray(costs)
+
+    def scan(self, Selection selection, int n_threads, Monitor monitor):
+        """Offer `selection` every pair of its rows. `monitor` hears of the rows done."""
+        cdef const int32_t[:, ::1] partners = selection.rules.partners
+        cdef double[:, ::1] buffers = np.empty((n_threads, partners.shape[0]))
+        cdef int32_t batch = max(n_threads, PAIRS_PER_BATCH // partners.shape[0])
+        cdef int32_t index, row, first, last, stop, done = 0
+        cdef double* costs
+        with nogil:
+            while done < selection.rows.shape[0]:
+                stop = min(done + batch, selection.rows.shape[0])
+                for index in prange(done, stop, num_threads=n_threads, schedule="dynamic"):
+                    row, costs = selection.rows[index], &buffers[threadid(), 0]
+                    first, last = partners[row, 0], partners[row, 1]
+                    self.fill(row, first, last, costs)
+                    scan_row(selection, index, costs, first, last - first)
+                monitor.done = done = stop
+                monitor.poll()
+
+
+@cython.final
+cdef class BitRows(Rows):
+    """Each row is an even number of `words`. `overlap.h` explains the three `weights`."""
+
+    cdef const uint64_t[:, ::1] words
+    cdef const double[::1] sizes
+    cdef BitTable table
+    cdef int path
+
+    def __init__(self, words, sizes, weights):
+        self.words, self.sizes, self.path = words, sizes, current_path()
+        self.table.words, self.table.sizes = &self.words[0, 0], &self.sizes[0]
+        self.table.n_words = self.words.shape[1]
+        self.table.d_weight, self.table.t_weight, self.table.base = weights
+
+    cdef void fill(self, int32_t row, int32_t first, int32_t last, double* costs) noexcept nogil:
+        bit_distances(self.path, self.table, row, first, last - first, costs)
+
+
+@cython.final
+cdef class SparseRows(Rows):
+    """The squared distance in `full`, plus both `lengths`, less twice the product in `rest`.
+
+    `rest` is a CSR array with sorted indices, so products are always added in the same order.
+    """
+
+    cdef const double[:, ::1] full
+    cdef const double[::1] lengths, row_values, column_values
+    cdef const int64_t[::1] row_starts, column_starts
+    cdef const int32_t[::1] features, owners
+    cdef bint take_root
+
+    def __init__(self, full, rest, lengths, bint take_root):
+        self.full, self.lengths, self.take_root = full, lengths, take_root
+        by_column = rest.tocsc()
+        self.row_values, self.column_values = rest.data, by_column.data
+        self.row_starts, self.features = rest.indptr.astype(np.int64), rest.indices.astype(np.int32)
+        self.column_starts = by_column.indptr.astype(np.int64)
+        self.owners = by_column.indices.astype(np.int32)
+
+    cdef void fill(self, int32_t row, int32_t first, int32_t last, double* costs) noexcept nogil:
+        cdef int64_t entry, other, start, stop
+        cdef int32_t column
+        cdef double value
+        memset(costs, 0, (last - first) * sizeof(double))
+        for entry in range(self.row_starts[row], self.row_starts[row + 1]):
+            value, column = self.row_values[entry], self.features[entry]
+            start, stop = self.find_owner(column, first), self.find_owner(column, last)
+            for other in range(start, stop):
+                costs[self.owners[other] - first] += value * self.column_values[other]
+        for column in range(first, last):
+            costs[column - first] = self.from_product(row, column, costs[column - first])
+
+    cdef double cost(self, int32_t row, int32_t column) noexcept nogil:
+        cdef int64_t one = self.row_starts[row], other = self.row_starts[column]
+        cdef int32_t lead
+        cdef double product = 0
+        while one < self.row_starts[row + 1] and other < self.row_starts[column + 1]:
+            lead = self.features[one] - self.features[other]
+            if lead == 0:
+                product += self.row_values[one] * self.row_values[other]
+            one += lead <= 0
+            other += lead >= 0
+        return self.from_product(row, column, product)
+
+    cdef inline int64_t find_owner(self, int32_t feature, int32_t row) noexcept nogil:
+        """The first of a feature's entries that belongs to `row` or a later one."""
+        cdef int64_t middle, low = self.column_starts[feature]
+        cdef int64_t high = self.column_starts[feature + 1]
+        while low < high:
+            middle = (low + high) >> 1
+            if self.owners[middle] < row:
+                low = middle + 1
+            else:
+                high = middle
+        return low
+
+    cdef inline double from_product(
+        self, int32_t row, int32_t column, double product
+    ) noexcept nogil:
+        cdef double square = max(self.lengths[row] + self.lengths[column] - 2 * product, 0)
+        if self.full.shape[1]:
+            square += squared_distance(
+                &self.full[row, 0], &self.full[column, 0], self.full.shape[1]
+            )
+        return sqrt(square) if self.take_root else square

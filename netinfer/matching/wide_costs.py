@@ -1,0 +1,110 @@
+"""What pairs of wide rows cost, if the rows are bits or sparse. See `costs`."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from netinfer.core.resources import row_blocks
+from netinfer.core.types import Booleans, Floats, Integers
+from netinfer.matching.costs import PairCosts, distances, squared_distances
+
+#: Rows that differ in d of n bits, and share t, are d / (these weights times d, t and n) apart.
+BIT_WEIGHTS = {
+    "dice": (1, 2, 0),
+    "hamming": (0, 0, 1),
+    "jaccard": (1, 1, 0),
+    "rogerstanimoto": (0.5, 0, 0.5),
+    "sokalsneath": (1, 0.5, 0),
+}
+
+
+@dataclass(eq=False)
+class BitCosts(PairCosts):
+    """One of the distances in `BIT_WEIGHTS`. Two empty rows are equal."""
+
+    bits: Booleans
+    metric: str
+
+    @property
+    def weights(self) -> tuple[float, float, float]:
+        of_differing, of_shared, of_all = BIT_WEIGHTS[self.metric]
+        return of_differing, of_shared, of_all * self.bits.shape[1]
+
+    @cached_property
+    def words(self) -> NDArray[np.uint64]:
+        """The rows, packed into pairs of words."""
+        octets = np.packbits(self.bits, axis=1)
+        padded = np.pad(octets, [(0, 0), (0, -octets.shape[1] % 16)])
+        return np.ascontiguousarray(padded).view(np.uint64)
+
+    @cached_property
+    def sizes(self) -> Floats:
+        return np.asarray(np.bitwise_count(self.words).sum(axis=1, dtype=np.float64))
+
+    @cached_property
+    def _numbers(self) -> NDArray[Any]:
+        return self.bits.astype(np.float32 if self.bits.shape[1] < 2**24 else np.float64)
+
+    def block(self, rows: Integers, columns: slice) -> Floats:
+        shared = self._numbers[rows] @ self._numbers[columns].T
+        return self._from_shared(shared.astype(np.float64), rows[:, None], columns)
+
+    def of(self, pairs: Integers) -> Floats:
+        shared = np.empty(len(pairs))
+        for span in row_blocks(len(pairs), self.words.shape[1]):
+            shared[span] = np.bitwise_count(np.bitwise_and(*self.words[pairs[span].T])).sum(axis=1)
+        return self._from_shared(shared, *pairs.T)
+
+    def rounding(self, costs: Floats) -> Floats:
+        return np.zeros_like(costs)
+
+    def _from_shared(self, shared: Floats, first: Any, second: Any) -> Floats:
+        of_differing, of_shared, base = self.weights
+        differing = self.sizes[first] + self.sizes[second] - 2 * shared
+        whole = of_differing * differing + of_shared * shared + base
+        costs: Floats = differing / np.where(whole > 0, whole, 1)
+        return costs
+
+
+@dataclass(eq=False)
+class SparseCosts(PairCosts):
+    """The squared distance in `full`, plus both `lengths`, less twice the product in `rest`.
+
+    With `take_root`, it is the root of that. The indices of `rest` are sorted.
+    """
+
+    full: Floats
+    rest: sparse.csr_array
+    lengths: Floats
+    take_root: bool
+
+    @cached_property
+    def _transposed(self) -> sparse.csr_array:
+        return sparse.csr_array(self.rest[self.vertices.space.sides[1]].T)
+
+    def block(self, rows: Integers, columns: slice) -> Floats:
+        start = self.vertices.space.sides[1].start
+        products = (self.rest[rows] @ self._transposed).toarray()
+        products = products[:, columns.start - start : columns.stop - start]
+        squares = distances(self.full[rows], self.full[columns], "sqeuclidean")
+        return self._from_parts(squares, products, rows[:, None], columns)
+
+    def of(self, pairs: Integers) -> Floats:
+        products = np.empty(len(pairs))
+        for span in row_blocks(len(pairs), self.rest.nnz // len(self.lengths) + 1):
+            terms = self.rest[pairs[span, 0]] * self.rest[pairs[span, 1]]
+            products[span] = terms @ np.ones(terms.shape[1])
+        return self._from_parts(squared_distances(self.full, pairs), products, *pairs.T)
+
+    def rounding(self, costs: Floats) -> Floats:
+        # SciPy's sums may be in another order, and the lengths cancel against the product.
+        size = float(np.median(self.lengths))
+        return 2.0**-42 * (np.abs(costs) + (np.sqrt(size) if self.take_root else size))
+
+    def _from_parts(self, squares: Floats, products: Floats, first: Any, second: Any) -> Floats:
+        squares += np.maximum(self.lengths[first] + self.lengths[second] - 2 * products, 0)
+        return np.sqrt(squares) if self.take_root else squares

@@ -1,0 +1,99 @@
+"""Bits, sparse rows and places on a sphere, against SciPy's and scikit-learn's distances."""
+
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import sparse
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist
+from sklearn.metrics.pairwise import haversine_distances
+
+from netinfer import match_between, match_points, min_weight_b_matching
+from netinfer.matching.restricted import RestrictedSolve
+
+SEEDS = st.integers(0, 2**32)
+BIT_METRICS = st.sampled_from(["dice", "hamming", "jaccard", "rogerstanimoto", "sokalsneath"])
+
+
+def check(points, distances, metric, b):
+    """Within one set, across two, and with a caliper that one chosen pair just meets."""
+    matching = match_points(points, b, metric=metric)
+    assert matching.verify()
+    assert matching.weight == pytest.approx(min_weight_b_matching(distances, b).weight, abs=1e-7)
+    assert matching.scores == pytest.approx(distances[*matching.edges.T], abs=1e-7)
+    capped = match_points(points, b, metric=metric, caliper=matching.scores.max())
+    assert capped.verify()
+    assert capped.weight == pytest.approx(matching.weight)
+    cut = len(distances) // 3
+    across, costs = match_between(points[:cut], points[cut:], metric=metric), distances[:cut, cut:]
+    assert across.verify()
+    assert across.weight == pytest.approx(costs[linear_sum_assignment(costs)].sum(), abs=1e-7)
+
+
+@settings(max_examples=40)
+@given(SEEDS, BIT_METRICS, st.integers(6, 80), st.integers(1, 300), st.integers(1, 3))
+def test_bits(seed, metric, n_rows, n_bits, b):
+    bits = np.random.default_rng(seed).random((n_rows, n_bits)) < 0.2
+    check(bits, np.nan_to_num(cdist(bits, bits, metric)), metric, b)
+
+
+@settings(max_examples=30)
+@given(SEEDS, st.sampled_from(["cosine", "euclidean", "sqeuclidean"]), st.integers(0, 6))
+def test_sparse_rows(seed, metric, n_full):
+    rng = np.random.default_rng(seed)
+    dense = rng.normal(size=(40, 900)) * (rng.random((40, 900)) < 0.01)
+    dense[:, :n_full], dense[np.arange(40), rng.integers(10, 30, 40)] = rng.random((40, n_full)), 1
+    dense[-3:] = dense[:3]
+    check(sparse.csr_array(dense), cdist(dense, dense, metric), metric, 3)
+
+
+@settings(max_examples=30)
+@given(SEEDS, st.integers(6, 200), st.sampled_from([1, 1e-3]), st.integers(1, 3))
+def test_places(seed, n_places, extent, b):
+    places = np.random.default_rng(seed).uniform(-1, 1, (n_places, 2)) * [np.pi / 2, np.pi] * extent
+    check(places, haversine_distances(places), "haversine", b)
+
+
+def test_antipodes_are_half_a_circle_apart():
+    matching = match_points([[0.3, 0], [-0.3, np.pi]], 1, metric="haversine")
+    assert matching.verify()
+    assert matching.weight == pytest.approx(np.pi)
+
+
+@pytest.mark.parametrize(
+    ("places", "options", "message"),
+    [
+        ([[48.9, 2.4], [51.5, 0]], {}, "in radians"),
+        ([[0, 0, 0], [1, 1, 1]], {}, "two columns"),
+        ([[0, 0], [1, 1]], {"standardize": True}, "as they are"),
+    ],
+)
+def test_what_is_no_latitude_and_longitude_is_refused(places, options, message):
+    with pytest.raises(ValueError, match=message):
+        match_points(places, 1, metric="haversine", **options)
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_bits_match_alike_on_any_path_and_thread_count(on_every_path, n_jobs):
+    bits = np.random.default_rng(0).random((700, 130)) < 0.1
+    expected = match_points(bits, 3, metric="jaccard", n_jobs=1).edges
+    for matching in on_every_path(lambda: match_points(bits, 3, metric="jaccard", n_jobs=n_jobs)):
+        assert np.array_equal(matching.edges, expected)
+
+
+def test_one_column_is_paired_in_order_without_dozens_of_searches():
+    values, original = np.random.default_rng(0).standard_normal(10_000), RestrictedSolve.solve
+    with patch.object(RestrictedSolve, "solve", autospec=True, side_effect=original) as searches:
+        matching = match_points(values[:, None], 1, metric="euclidean")
+    assert matching.weight == pytest.approx(np.diff(np.sort(values))[::2].sum())
+    assert searches.call_count <= 8
+
+
+@pytest.mark.parametrize("metric", ["sqeuclidean", "euclidean"])
+@pytest.mark.parametrize("seed", range(4))
+def test_huge_blossom_duals_hide_no_pair_from_the_scan(seed, metric):
+    points = np.random.default_rng(seed).standard_cauchy((900, 2)) ** 2
+    assert match_points(points, 1, metric=metric).verify()
