@@ -1,6 +1,6 @@
 """NetHSIC against its peers, on four Gaussian attributes.
 
-Our time is a whole `fit`. A peer would take minutes or hours, so its time is scaled up from a
+Our time is a whole `fit`. igraph would take minutes or hours, so its time is scaled up from a
 sample of its steps, whose results must agree with ours.
 """
 
@@ -17,7 +17,6 @@ from netinfer.core.types import Floats
 from .peers import cached_gains, igraph_paths
 from .timing import Race, best_time
 
-_PEER_STEPS = 300
 _STAGES, _CANDIDATES_PER_STAGE = 20, 40
 
 
@@ -30,11 +29,12 @@ def against_numpy(kernel: str, n_nodes: int = 2000, n_edges: int = 10_000) -> tu
     table, model = gaussian_table(n_nodes), NetHSIC(n_edges, node_kernel=kernel)
     ours = best_time(lambda: model.fit(table))
 
-    steps = getattr(cached_gains, kernel)(table @ table.T)
-    edges = [next(steps)]  # Setting up is not charged to the peer.
-    theirs = best_time(lambda: edges.extend(islice(steps, _PEER_STEPS // 3)), repeats=3)
-    np.testing.assert_array_equal(edges, model.network_.edges[: len(edges)])
-    return ours, theirs * n_edges / (_PEER_STEPS // 3)
+    def by_numpy() -> list[tuple[int, int]]:
+        return list(islice(getattr(cached_gains, kernel)(table @ table.T), n_edges))
+
+    # Later on, two gains can be equal, and the peer has no rule for ties.
+    np.testing.assert_array_equal(by_numpy()[:900], model.network_.edges[:900])
+    return ours, best_time(by_numpy, budget=3)
 
 
 def against_igraph(kernel: str, search: str, n_nodes: int, n_edges: int) -> tuple[float, float]:
@@ -69,16 +69,16 @@ RACES = [
     *(
         Race(
             f"{kernel}; n = 2,000, 10,000 edges",
-            "NumPy, cached gains",
-            target,
+            "NumPy, with cached gains and bounds",
+            100,
             partial(against_numpy, kernel),
         )
-        for kernel, target in [("degree", 300), ("degree_delta", 300), ("common_neighbors", 200)]
+        for kernel in ("degree", "degree_delta", "common_neighbors")
     ),
     *(
         Race(
             f"{kernel}; n = 200, 400 edges",
-            "igraph, per candidate",
+            "igraph, per candidate (extrapolated)",
             target,
             partial(against_igraph, kernel, "forward", 200, 400),
         )
@@ -87,7 +87,7 @@ RACES = [
     *(
         Race(
             f"{kernel}, backward; n = 60",
-            "igraph, per candidate",
+            "igraph, per candidate (extrapolated)",
             50,
             partial(against_igraph, kernel, "backward", 60, 60 * 59 // 2),
         )

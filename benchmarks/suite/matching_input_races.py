@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 from sklearn.neighbors import kneighbors_graph
+from threadpoolctl import threadpool_limits
 
 from netinfer import assign, b_matching_graph, match_points, max_weight_b_matching
 
@@ -15,8 +16,9 @@ from .timing import Race, best_time
 
 def _against_assignment_solvers(make):
     costs, b = make()
-    solve = partial(assign, costs, b, n_jobs=1)
-    return best_time(solve), fastest_assignment_seconds(costs, b, solve().weight)
+    solve = partial(assign, costs, b)
+    with threadpool_limits(1):  # The peers use one thread.
+        return best_time(solve), fastest_assignment_seconds(costs, b, solve().weight)
 
 
 def _against_uniform_weights(make, b, **options):

@@ -1,4 +1,4 @@
-"""Forward selection in vectorised NumPy, which caches every gain and rescans them at each step.
+"""Forward selection in vectorised NumPy, with cached gains and bounds that skip most rows.
 
 Each function takes the centred kernel and yields the edges, best first.
 """
@@ -11,50 +11,62 @@ from netinfer.core.types import Floats
 
 
 def degree(kernel: Floats) -> Iterator[tuple[int, int]]:
-    gains = kernel.diagonal()[:, None] + kernel.diagonal() + 2 * kernel
-    np.fill_diagonal(gains, -np.inf)
+    potentials, coupled = kernel.diagonal().copy(), 2 * kernel
+    np.fill_diagonal(coupled, -np.inf)
+    ceilings = coupled.max(axis=1)
     while True:
-        u, v = _take_best(gains)
+        u, v = _take_best(potentials, coupled, ceilings)
         yield u, v
-        growth = 2 * (kernel[u] + kernel[v])
-        gains += growth
-        gains += growth[:, None]
+        potentials += 2 * (kernel[u] + kernel[v])
 
 
 def degree_delta(kernel: Floats) -> Iterator[tuple[int, int]]:
     nodes, degrees = np.arange(len(kernel)), np.zeros(len(kernel), dtype=int)
     class_sums = np.zeros((len(kernel) + 1, len(kernel)))
     class_sums[0] = kernel.sum(axis=0)
-    coupled, gains = 4 * kernel, np.empty_like(kernel)
+    coupled = 4 * kernel
     np.fill_diagonal(coupled, -np.inf)
+    ceilings = coupled.max(axis=1)
     while True:
         own = 2 * (class_sums[degrees + 1, nodes] - class_sums[degrees, nodes] + kernel.diagonal())
-        np.add(coupled, own, out=gains)
-        gains += own[:, None]
-        u, v = _take_best(gains)
+        u, v = _take_best(own, coupled, ceilings)
         yield u, v
-        coupled[u, v] = coupled[v, u] = -np.inf
         for end in (u, v):
             class_sums[degrees[end]] -= kernel[end]
             degrees[end] += 1
             class_sums[degrees[end]] += kernel[end]
             gaps = np.abs(degrees - degrees[end])
             row = (4 * (gaps == 0) - 2 * (gaps == 1)) * kernel[end]
-            coupled[end] = coupled[:, end] = np.where(np.isinf(coupled[end]), -np.inf, row)
+            _set_row(coupled, ceilings, end, np.where(np.isinf(coupled[end]), -np.inf, row))
 
 
 def common_neighbors(kernel: Floats) -> Iterator[tuple[int, int]]:
     gains = kernel.diagonal()[:, None] + kernel.diagonal()
     np.fill_diagonal(gains, -np.inf)
+    ceilings = gains.max(axis=1)
     while True:
-        u, v = _take_best(gains)
-        yield u, v
+        while (highest := gains[u := int(ceilings.argmax())].max()) < ceilings[u]:
+            ceilings[u] = highest
+        v = int(gains[u].argmax())
+        gains[u, v] = gains[v, u] = -np.inf
+        yield min(u, v), max(u, v)
         for end, other in ((u, v), (v, u)):
-            gains[end] += 2 * kernel[other]
-            gains[:, end] = gains[end]
+            _set_row(gains, ceilings, end, gains[end] + 2 * kernel[other])
 
 
-def _take_best(gains: Floats) -> tuple[int, int]:
-    u, v = sorted(divmod(int(gains.argmax()), len(gains)))
-    gains[u, v] = gains[v, u] = -np.inf
-    return u, v
+def _set_row(matrix: Floats, ceilings: Floats, node: int, row: Floats) -> None:
+    matrix[node] = matrix[:, node] = row
+    np.maximum(ceilings, row, out=ceilings)
+    ceilings[node] = row.max()
+
+
+def _take_best(potentials: Floats, coupled: Floats, ceilings: Floats) -> tuple[int, int]:
+    """Visit rows by falling potential, until no two of the others could beat the best so far."""
+    left, hopes, best, pair = potentials.copy(), potentials + ceilings, -np.inf, (0, 0)
+    while left[u := int(left.argmax())] + hopes.max() > best:
+        row = coupled[u] + potentials
+        if (gain := potentials[u] + row[v := int(row.argmax())]) > best:
+            best, pair = gain, (min(u, v), max(u, v))
+        left[u] = hopes[u] = -np.inf
+    coupled[pair] = coupled[pair[::-1]] = -np.inf
+    return pair
