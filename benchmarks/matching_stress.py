@@ -131,7 +131,7 @@ def auctions_always():
     search = RestrictedSolve.solve
 
     def stall(self, progress, *, may_stall=False):
-        if may_stall:
+        if may_stall and len(self.graph.costs):
             raise Stalled
         return search(self, progress)
 

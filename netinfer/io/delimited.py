@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import unicodedata
+import warnings
 from collections import Counter
 from collections.abc import Collection, Iterator
 from typing import Any, TypeAlias
@@ -25,7 +26,7 @@ _MARKDOWN = re.compile(r"^(?:```\w*|[|: +]*---[-|: +]*)$", re.MULTILINE)
 _SEPARATING_COMMA = re.compile(r",(?:(?<!\d,)|(?!\d))")
 _SURE_FRACTION = re.compile(r"\s-?(?![1-9]\d{0,2}[.,]\d{3}\s)\d+([.,])\d+(?=\s)")
 _HEAD_ROWS, _HEAD_CELLS = 200, 50_000
-_LARGE = 2**15
+_LARGE, _WIDE = 2**15, 200
 _BLANKS = ["", "NA", "NaN", "nan", "n/a", "N/A", "#N/A", "null", "NULL"]
 # Older versions may miss a number's last digit, unless they are asked not to.
 _IS_EXACT = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
@@ -108,7 +109,10 @@ class Delimited:
             if len(data) > _LARGE:
                 numbers: dict[str, Any] = {"na_values": _BLANKS, "decimal": self._decimal or "."}
                 numbers.update({} if _IS_EXACT else {"float_precision": "round_trip"})
-                typed = pd.read_csv(io.BytesIO(data), **numbers, **settings)
+                # A tall table is quicker in chunks. A column whose chunks disagree is read again.
+                numbers |= settings | {"low_memory": width < _WIDE}
+                with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+                    typed = pd.read_csv(io.BytesIO(data), **numbers)
                 parts = self._faithful(typed.set_axis(range(width), axis=1), data, labels)
                 rest[np.concatenate([part.columns for part in parts]).astype(int)] = False
             if rest.any():
@@ -130,7 +134,7 @@ class Delimited:
             floats, integers = floats.loc[:, ~is_whole], integers.iloc[:, :0]
         elif is_whole.any():
             floats = floats.loc[:, ~(is_whole & (floats.abs().max() >= 2**53))]
-        is_text = [infer_dtype(np.asarray(c), skipna=False) == "string" for _, c in words.items()]
+        is_text = [infer_dtype(c) == "string" and not c.hasnans for _, c in words.items()]
         words = words.loc[:, is_text]
         return [floats, integers, words if self._is_tidy else self._tidied(words, words.columns)]
 

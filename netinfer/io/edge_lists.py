@@ -141,9 +141,14 @@ class FileRules(TableRules):
             nodes = np.concatenate([left, right])
             is_second = np.arange(len(nodes)) >= len(left)
         else:
-            kind = None if source.dtype == target.dtype and source.dtype.kind == "i" else object
-            by_line = np.column_stack([np.asarray(source, kind), np.asarray(target, kind)])
-            codes, nodes = _factorized(by_line.ravel())
+            if source.dtype != target.dtype:
+                source, target = source.astype(object), target.astype(object)
+            codes, nodes = _factorized(pd.concat([source, target], ignore_index=True))
+            codes = codes.reshape(2, -1).T.ravel()
+            # Nodes are numbered as the lines name them.
+            order = pd.unique(codes)
+            order = order[order >= 0]
+            codes, nodes = np.append(np.argsort(order), -1)[codes], nodes[order]
             pairs, is_second = codes.reshape(-1, 2), None
         if pairs.min(initial=0) < 0:  # A lone label is a node without edges.
             for line in frame.index[pairs.max(axis=1) < 0][:1]:

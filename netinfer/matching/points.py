@@ -50,8 +50,9 @@ def match_points(
         As in `max_weight_b_matching`.
     metric : str or callable
         Any that `scipy.spatial.distance.cdist` takes. "sqeuclidean", "euclidean", "cosine",
-        "correlation", "seuclidean" and "mahalanobis" are much faster than the rest. Boolean
-        metrics, such as "dice", take any value but 0 as 1.
+        "correlation", "seuclidean", "mahalanobis", "jaccard", "dice" and "hamming" on bits are
+        much faster than the rest. Boolean metrics, such as "dice", take any value but 0 as 1.
+        "haversine" is the angle between places, from their latitudes and longitudes in radians.
     standardize : bool
         Turn numbers and dates into z-scores. Otherwise they are used as given.
     caliper : float, optional

@@ -26,7 +26,6 @@ Report: TypeAlias = Callable[[int], object]
 _PAIRS_FOR_THREADS = 2**18
 # From here on, central points are among the nearest neighbours of very many others.
 _FEATURES_FOR_HUBS = 6
-_MOST_PAIRS_HELD = 2**23
 
 
 class Scanner(ABC):
@@ -43,9 +42,7 @@ class Scanner(ABC):
 
     def __init__(self, costs: PairCosts, n_jobs: int | None, progress: bool) -> None:
         self.vertices, self.n_nodes = costs.vertices, len(costs.vertices)
-        self.source, self.n_jobs, self.progress = costs, n_jobs, progress
-        first, second = (side.stop - side.start for side in self.vertices.space.sides)
-        self.has_few_pairs = first * second <= _MOST_PAIRS_HELD
+        self.n_jobs, self.progress = n_jobs, progress
 
     def scan(self, selection: Selection, rows: Indices, unit: float) -> None:
         """Fill the selection, whose rows these are."""
@@ -60,13 +57,7 @@ class Scanner(ABC):
 
     def auction(self, degrees: Degrees, caliper: float, unit: float) -> tuple[Integers, Indices]:
         """Duals for all pairs, and some pairs that are nearly optimal under them."""
-        if isinstance(self.source, MatrixCosts):
-            return auction_on_matrix(self.source.matrix, self.vertices, degrees, unit)
-        first, second = self.vertices.space.sides
-        matrix = self.source.block(np.arange(first.stop), second)
-        matrix = matrix[np.ix_(self.order[first], self.order[second] - second.start)]
-        matrix[matrix > caliper] = np.inf
-        return auction_on_matrix(matrix, self.vertices, degrees, unit)
+        raise NotImplementedError  # Only where `scans_per_auction` is finite.
 
     @abstractmethod
     def _scan(
@@ -87,7 +78,7 @@ class PointScanner(Scanner):
         # Within one set, each point has near partners, so the duals vary only locally.
         # Between two, scans settle them sooner in more dimensions, and a tree prunes fewer bids.
         if self.vertices.has_sides and costs.loss is None:
-            self.scans_per_auction = 2 * costs.work ** (1 if self.has_few_pairs else 3)
+            self.scans_per_auction = 2 * costs.work**2
         if costs.points.shape[1] >= _FEATURES_FOR_HUBS and not costs.take_root:
             # For Gaussian points, duals are in proportion to the squared distance from the mean.
             centred = costs.points - costs.points[0]
@@ -100,8 +91,6 @@ class PointScanner(Scanner):
         return self.tree.costs(pairs)
 
     def auction(self, degrees: Degrees, caliper: float, unit: float) -> tuple[Integers, Indices]:
-        if self.has_few_pairs:
-            return super().auction(degrees, caliper, unit)
         return auction_on_points(self.tree, self.vertices, degrees, caliper, unit)
 
     def _scan(
@@ -137,12 +126,10 @@ class RowScanner(Scanner):
 
     def __init__(self, costs: PairCosts, n_jobs: int | None, progress: bool) -> None:
         super().__init__(costs, n_jobs, progress)
-        self.order = np.arange(self.n_nodes)
+        self.source, self.order = costs, np.arange(self.n_nodes)
         self.lowest = self.highest = 0.0
         if isinstance(costs, BlockCosts):
             self.highest = 256 * costs.typical_size
-            if self.vertices.has_sides and self.has_few_pairs:
-                self.scans_per_auction = 2
         else:
             assert isinstance(costs, MatrixCosts)
             self.scans_per_auction = 2
@@ -151,6 +138,10 @@ class RowScanner(Scanner):
 
     def costs(self, pairs: Indices) -> Floats:
         return self.source.of(pairs.astype(np.int64))
+
+    def auction(self, degrees: Degrees, caliper: float, unit: float) -> tuple[Integers, Indices]:
+        assert isinstance(self.source, MatrixCosts)
+        return auction_on_matrix(self.source.matrix, self.vertices, degrees, unit)
 
     def _scan(
         self, selection: Selection, rows: Indices, unit: float, n_threads: int, report: Report

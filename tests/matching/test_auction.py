@@ -18,7 +18,6 @@ from netinfer.matching import warm_start
 from netinfer.matching.restricted import RestrictedSolve
 
 SEEDS = st.integers(0, 2**32)
-FEW_PAIRS = "netinfer.matching.scanners._MOST_PAIRS_HELD"
 
 
 @given(SEEDS, st.integers(1, 40), st.integers(0, 40), st.integers(1, 3), st.integers(1, 3))
@@ -54,9 +53,9 @@ def test_a_search_from_an_auctions_duals_is_exact(seed):
 
 
 @settings(max_examples=100)
-@given(SEEDS, st.sampled_from(matching_sides.KINDS), st.sampled_from([0, 10**6]))
-def test_so_is_one_with_two_sides(seed, kind, most_pairs_held):
-    with matching_stress.auctions_always(), patch(FEW_PAIRS, most_pairs_held):
+@given(SEEDS, st.sampled_from(matching_sides.KINDS))
+def test_so_is_one_with_two_sides(seed, kind):
+    with matching_stress.auctions_always():
         matching_sides.check(seed, kind)
 
 
@@ -79,11 +78,9 @@ def test_structured_assignments_do_not_start_again_and_again(kind, searches):
     assert searches.call_count <= 5
 
 
-@pytest.mark.parametrize("most_pairs_held", [0, 10**7])
-def test_nor_do_cases_that_compete_for_the_same_controls(most_pairs_held, searches):
+def test_nor_do_cases_that_compete_for_the_same_controls(searches):
     cases, controls = propensity_scores(400, 2_000)
-    with patch(FEW_PAIRS, most_pairs_held):
-        matching = match_between(cases, controls, 3)
+    matching = match_between(cases, controls, 3)
     costs = np.repeat(cdist(cases, controls, "sqeuclidean"), 3, axis=0)
     assert matching.weight == pytest.approx(costs[linear_sum_assignment(costs)].sum(), 1e-9)
     assert searches.call_count <= 10

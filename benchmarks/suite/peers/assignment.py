@@ -1,5 +1,8 @@
 """Other solvers of the assignment problem, in which each row takes b columns of its own."""
 
+from contextlib import suppress
+from multiprocessing import Pool
+from multiprocessing import TimeoutError as TooSlow
 from time import perf_counter
 
 import numpy as np
@@ -7,18 +10,27 @@ from scipy.optimize import linear_sum_assignment
 
 from ..timing import best_time
 
+# On some floats lapjv runs for minutes, and cannot be interrupted.
+_PATIENCE = 10
+
 
 def fastest_assignment_seconds(costs, b, least):
     """The best time of the solvers that come within rounding of the `least` cost."""
     times = []
     for solver in _pot, _lapjv, _scipy, _or_tools:
-        if (solve := solver(costs, b)) is None:
-            continue
-        start = perf_counter()
-        cost, seconds = solve(), perf_counter() - start
-        if np.isclose(cost, least, rtol=1e-6):
-            times.append(seconds if seconds > 2 * min(times, default=1) else best_time(solve))
+        with Pool(1) as pool, suppress(TooSlow):
+            times.append(pool.apply_async(_seconds, (solver, costs, b, least)).get(_PATIENCE))
     return min(times)
+
+
+def _seconds(solver, costs, b, least):
+    if (solve := solver(costs, b)) is None:
+        return np.inf
+    start = perf_counter()
+    cost, seconds = solve(), perf_counter() - start
+    if not np.isclose(cost, least, rtol=1e-6):
+        return np.inf
+    return seconds if seconds > 2 else best_time(solve, budget=2)
 
 
 def _scipy(costs, b):
