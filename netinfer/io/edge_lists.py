@@ -153,6 +153,8 @@ class FileRules(TableRules):
         if pairs.min(initial=0) < 0:  # A lone label is a node without edges.
             for line in frame.index[pairs.max(axis=1) < 0][:1]:
                 raise ValueError(f"Line {line} has neither a source nor a target.")
+            if pairs[:, 0].max() < 0:
+                raise self.ask_for_ends(f"Column {source.name!r} holds no labels.")
             frame, pairs = frame[pairs.min(axis=1) >= 0], pairs[pairs.min(axis=1) >= 0]
         for label in nodes if len(self.nodes) and not self.nodes.exact.issuperset(nodes) else ():
             parts = [part.strip() for part in re.split("[,;|:]", label)]

@@ -241,7 +241,7 @@ def test_world_borders_as_it_stands(run, data_folder):
     options = ["--columns", "continent,cap_lat,cap_lon", "--reference", folder / "borders.csv"]
     outcome = run("infer", folder / "nodes.csv", *ALL_PAIRS, *options)
     assert outcome.auc >= 0.90
-    assert outcome.frame[["source", "target"]].eq("NA").sum(axis=None) == 251
+    assert outcome.frame[["source", "target"]].eq("NA").to_numpy().sum() == 251
 
 
 @pytest.mark.parametrize("columns", ["cap_lat,cap_lon", "continent,cap_lat,cap_lon"])

@@ -108,8 +108,9 @@ def test_xlsx_holds_labels_as_text(tmp_path):
 
 def test_xlsx_holds_attributes(tmp_path):
     SMALL.write(tmp_path / "n.xlsx", attributes=TABLE.rename(columns={"label": "label_"}))
-    assert pd.read_excel(tmp_path / "n.xlsx").to_numpy().tolist() == [["a", "b", 1, 0.5]]
-    header, *rows = openpyxl.load_workbook(tmp_path / "n.xlsx", data_only=True)["nodes"].values
+    book = io.BytesIO((tmp_path / "n.xlsx").read_bytes())
+    assert pd.read_excel(book).to_numpy().tolist() == [["a", "b", 1, 0.5]]
+    header, *rows = openpyxl.load_workbook(book, data_only=True)["nodes"].values
     found = {
         row[0]: {k: v for k, v in zip(header[1:], row[1:], strict=True) if v is not None}
         for row in rows
