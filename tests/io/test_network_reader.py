@@ -351,9 +351,7 @@ def test_labels_that_change_kind_far_down_a_tall_file_keep_their_text():
     assert network.nodes[network.edges[[1, -1]]].tolist() == [["1", "1.50"], ["a", "b"]]
 
 
-@pytest.mark.parametrize(
-    "text", ["source,target\n,a\n,b\n", "name,a,b,c\n,0,1,0\n,1,0,2\n,0,2,0\n"]
-)
+@pytest.mark.parametrize("text", ["source,target\n,a\n,b\n", "id,a,b,c\n,0,1,0\n,1,0,2\n,0,2,0\n"])
 def test_an_empty_column_of_sources_is_no_empty_network(text):
     with pytest.raises(ValueError, match="holds no labels"):
         read_network(io.StringIO(text))
