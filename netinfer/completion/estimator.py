@@ -52,7 +52,7 @@ class NetworkCompleter(BaseEstimator):
     new_nodes : bool, optional
         Whether a node that a plain edge list never names is new, so that all its edges are to be
         found. If False, the list covers every node, and such a node is probably isolated. By
-        default that is assumed where missing edges explain such nodes. If they do not, and
+        default such nodes are new if missing edges explain them. If they do not, and
         `degrees` does not settle it, that is an error.
     column_types : mapping, optional
         "number", "category", "date" or "ignored" for some columns, in place of what they seem.
@@ -155,7 +155,7 @@ class NetworkCompleter(BaseEstimator):
         if self.new_nodes is not None or not len(known.edges) or fair_sample(known):
             return bool(self.new_nodes)
         if not (doubt := doubt_about_unnamed(known, self.missing)):
-            return False
+            return True  # Missing edges explain them, so they have edges to find.
         if degrees is None:
             raise ValueError(
                 f"{doubt} If those nodes are new, and their edges are to be found, pass "

@@ -291,3 +291,17 @@ class FromPath(NetworkCompleter):
 @parametrize_with_checks([FromPath(new_nodes=True)])
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
+
+
+def test_a_node_that_lost_its_only_edge_has_edges_to_find():
+    task = planted_task(150, 300)
+    edges = task.edges[(task.degrees[task.edges] > 1).all(axis=1) | (np.arange(300) % 8 > 0)]
+    known, pairs = KnownPairs(edges), np.column_stack([np.arange(149), np.arange(1, 150)])
+    default, new, covered = (
+        NetworkCompleter(missing=0.3, new_nodes=each, random_state=0)
+        .fit(task.table, known)
+        .score_pairs(pairs)
+        for each in (None, True, False)
+    )
+    assert np.array_equal(default, new)
+    assert not np.array_equal(default, covered)

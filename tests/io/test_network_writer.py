@@ -100,7 +100,7 @@ def test_ranks_run_on_through_a_long_network():
 
 def test_xlsx_holds_labels_as_text(tmp_path):
     NETWORK.write(tmp_path / "n.xlsx")
-    edges, nodes = openpyxl.load_workbook(tmp_path / "n.xlsx")
+    edges, nodes = openpyxl.load_workbook(io.BytesIO((tmp_path / "n.xlsx").read_bytes()))
     assert [list(row) for row in edges.values][1:] == [pytest.approx(row) for row in ROWS]
     assert {cell.data_type for cell in edges["A"] + edges["B"]} == {"s"}
     assert [row[0] for row in nodes.values][1:] == LABELS
