@@ -23,7 +23,7 @@ from netinfer.cli.partial_networks import known_option, predicted_only_option, r
     "--new-nodes/--no-new-nodes",
     default=None,
     help="Whether a node that EDGES never names is new, or else probably isolated.  [default: "
-    "isolated if missing edges explain such nodes; else you are asked]",
+    "new if missing edges explain such nodes; else you are asked]",
 )
 @click.option(
     "-b",
