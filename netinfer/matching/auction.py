@@ -30,7 +30,7 @@ _SAMPLE_ROWS = 32
 def auction_on_graph(edges: EdgeList, targets: Indices, duals: Integers, unit: float) -> Integers:
     """Better duals than these, for edges that include the spare vertex's."""
     (pairs, costs), spare = edges, len(targets) - 1
-    costs = np.minimum(costs * (2 / unit), 2 * EXACT_LIMIT)
+    costs = np.minimum(costs, unit * EXACT_LIMIT) / unit * 2
     n_spare, penalties = np.zeros(spare, dtype=np.int32), np.zeros(spare)
     if targets[spare] < 0:
         is_spare = pairs[:, 1] == spare
@@ -43,6 +43,7 @@ def auction_on_graph(edges: EdgeList, targets: Indices, duals: Integers, unit: f
     return _rounded(both, degrees, duals[-1])
 
 
+@np.errstate(all="ignore")
 def auction_on_matrix(
     matrix: Floats, vertices: Vertices, degrees: Degrees, unit: float
 ) -> tuple[Integers, Indices]:
@@ -72,6 +73,7 @@ def auction_on_points(
     return _over_all_pairs(make, vertices, degrees, both, min(tree.largest_cost, caliper), 0, unit)
 
 
+@np.errstate(all="ignore")  # Duals that overflow are only poor ones.
 def _over_all_pairs(
     make: Callable[..., Auction],
     vertices: Vertices,
@@ -94,6 +96,7 @@ def _over_all_pairs(
 
 def _scale(auction: Auction, degrees: Indices, spread: float, size: float) -> None:
     """Run the auction at ever smaller ε, until it is small for the costs and moves few partners."""
+    spread, size = np.fmin([spread, size], sys.float_info.max)
     least = max(_PRECISION * max(size, spread), sys.float_info.min)
     epsilon = max(_FIRST_SHARE * spread, least)
     earlier: NDArray[Any] = np.zeros(degrees.shape[1])
@@ -110,5 +113,7 @@ def _scale(auction: Auction, degrees: Indices, spread: float, size: float) -> No
 def _rounded(both: Floats, degrees: Indices, of_spare: int) -> Integers:
     """The mean dual of each vertex's copies, as an even number."""
     means = np.where(degrees > 0, both, 0).sum(axis=0) / np.maximum((degrees > 0).sum(axis=0), 1)
-    halves = np.rint(np.clip(means / 2, -4 * EXACT_LIMIT, 4 * EXACT_LIMIT)).astype(np.int64)
+    halves = np.rint(np.clip(np.nan_to_num(means) / 2, -4 * EXACT_LIMIT, 4 * EXACT_LIMIT)).astype(
+        np.int64
+    )
     return np.append(2 * halves, of_spare)

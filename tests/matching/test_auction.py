@@ -94,3 +94,15 @@ def test_a_stalled_search_of_a_sparse_graph_turns_to_the_auction():
     with patch.object(warm_start, "auction_on_graph", wraps=warm_start.auction_on_graph) as auction:
         assert max_weight_b_matching(graph, 1, min_degree=0).verify()
     assert auction.called
+
+
+@pytest.mark.parametrize("scale", [1e-300, 1, 1e300])
+@pytest.mark.parametrize("outlier", [0, 1.7e308, -1e305, np.inf])
+def test_extreme_costs_do_not_upset_the_auction(scale, outlier):
+    rng = np.random.default_rng(0)
+    costs = np.outer(*rng.random((2, 80))) * scale
+    costs[rng.random(costs.shape) < 0.02] = outlier
+    costs[0, 2:] = 1e305
+    with matching_stress.auctions_always():
+        assert assign(costs).verify()
+        assert assign(costs[:40]).verify()

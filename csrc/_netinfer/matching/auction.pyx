@@ -172,7 +172,7 @@ cdef inline void accept(Auction auction, int side, int32_t vertex, Held edge) no
     cdef double penalty = auction.penalties[vertex], price
     cdef double highest = penalty if copy.n_spared > 0 else -INFINITY
     cdef double second = penalty if copy.n_spared > 1 else -INFINITY
-    cdef int32_t index, dearest = -1
+    cdef int32_t index, dearest = -1 if copy.n_spared > 0 else 0
     for index in range(copy.n_held):
         price = copy.held[index].cost - duals[copy.held[index].partner]
         second = max(second, min(highest, price))
