@@ -63,6 +63,8 @@ cdef class Selection:
     ):
         """Offer costs[lines[i]], which starts at `first_column`, to rows[first + i], for each i."""
         cdef int32_t i
+        if costs.shape[1] == 0:  # These rows' groups have no partners.
+            return
         for i in prange(lines.shape[0], nogil=True, num_threads=n_threads, schedule="static"):
             scan_row(self, first + i, &costs[lines[i], 0], first_column, costs.shape[1])
 
