@@ -31,7 +31,8 @@ _NO_QUANTITY = re.compile(
 #: A name for nodes, as in `protein`, `node1` and `Official Symbol Interactor A`.
 ROLE = re.compile(
     r"(?:.*[\W_])?(?:id|name|symbol|node|vertex|person|friend|actor|partner|user|neighbou?r|gene"
-    r"|protein|interactor|regulator|drug|entrez|whom?|source|target|tf|v)(?:[\W_]?[12abij])?"
+    r"|protein|interactor|regulator|drug|entrez|preferredname|whom?|source|target|tf|v)"
+    r"(?:[\W_]?[12abij])?"
 )
 _VERDICTS = {"1", "0", "-1", "1.0", "0.0", "-1.0", "true", "false"}
 #: For the last letter of a name: that of its partner, then that of a third in the series.

@@ -21,6 +21,7 @@ Row: TypeAlias = tuple[str, ...]
 _SEPARATORS = "\t;|,"  # On a tie, the one least likely to stand inside a cell wins.
 _FIRST_LINES = re.compile(r"(?:[#%!].*\n)*+(?:\n*+.++\n){0,60}")
 _QUOTED = re.compile(r'(?<![^\s;|,])"(?:[^"]|"")*+"(?![^\s;|,])')
+_QUOTED_BY_R = re.compile(r'(?<![^\s;|,])"(?:\\"|[^"\n])*+"(?![^\s;|,])')
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*(?=\n)', re.IGNORECASE)
 _MARKDOWN = re.compile(r"^(?:```\w*|[|: +]*---[-|: +]*)$", re.MULTILINE)
 _SEPARATING_COMMA = re.compile(r",(?:(?<!\d,)|(?!\d))")
@@ -47,6 +48,8 @@ class Delimited:
         text += "" if text.endswith("\n") else "\n"
         if _MARKDOWN.search(text, 0, 2000):
             text = _MARKDOWN.sub("", text)
+        if "\\" in text and '\\"' in text:  # R's write.table escapes a quotation mark so.
+            text = _QUOTED_BY_R.sub(lambda cell: cell[0][:-1].replace('\\"', '""') + '"', text)
         self._separator = separator = hint[1] if hint else _find_separator(text)
         if separator == " ":
             text = text.replace("\t", " ")

@@ -22,6 +22,7 @@ from netinfer.io.titles import LABEL_HEADING
 from netinfer.tables.cells import LINE, Notation, TextColumn, is_blank, is_number
 
 _TICKS = {"x": "1", "yes": "1", "y": "1", "✓": "1", "no": "0", "n": "0"}
+_LIKE_BLANKS = frozenset({"-", "NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null"})
 _ARROW = re.compile(r"<?[-–—]{1,2}>?|[→↔]")
 
 
@@ -40,8 +41,8 @@ class FileRules(TableRules):
     def read_grid(self, grid: Grid, source: Source, names: Sequence[str] = ()) -> EdgeTable:
         """The network in a table. `names` stand in for a header, if there is none."""
         self.presumed, has_header = grid.notation, self._has_header(grid, source)
-        first_comment = grid.above[0][:2] if grid.above else ()
-        self.two_mode |= first_comment == ("%", "bip")  # KONECT declares its networks' kinds.
+        first_comment = " ".join(grid.above[0]).split()[:2] if grid.above else []
+        self.two_mode |= first_comment == ["%", "bip"]  # KONECT declares its networks' kinds.
         frame = self._named_frame(grid, names, has_header=has_header)
         if tuple(frame.columns[:4]) == HEADER:
             self.two_mode |= tuple(frame.columns[4:5]) == ("two_mode",)
@@ -66,7 +67,7 @@ class FileRules(TableRules):
             # A matrix has no column for `where` or `weight` to name, so this refuses them.
             self.chosen_weight(self.filtered(pd.DataFrame(columns=["the cells of a matrix"])))
             return listed(form)
-        if first_comment == ("%", "asym"):
+        if first_comment == ["%", "asym"]:
             form.directed = True
         if "e+" in " ".join(form.nodes):
             form = relabelled(form, [in_full(label) for label in form.nodes])
@@ -74,7 +75,7 @@ class FileRules(TableRules):
 
     def read(self, frame: pd.DataFrame) -> EdgeTable | Matrix:
         if not named_ends(frame.columns):
-            block = self._without_margins(frame)
+            block = self._without_margins(self._without_r_names(frame))
             self._lines = block.index
             if (matrix := self.matrix(block.set_axis(pd.RangeIndex(len(block))))) is not None:
                 return self._without_totals(matrix)
@@ -150,7 +151,15 @@ class FileRules(TableRules):
                 raise ValueError(f"Line {line} has neither a source nor a target.")
             if pairs[:, 0].max() < 0:
                 raise self.ask_for_ends(f"Column {source.name!r} holds no labels.")
-            frame, pairs = frame[pairs.min(axis=1) >= 0], pairs[pairs.min(axis=1) >= 0]
+            is_lone = pairs.min(axis=1) < 0
+            self.notes.append(
+                f"Lines with one label, which give a node but no edge: {is_lone.sum():,}, from "
+                f"line {frame.index[is_lone][0]}."
+            )
+            frame, pairs = frame[~is_lone], pairs[~is_lone]
+        # R writes NA for a missing end, and BioGRID a dash. With nodes given, the join tells.
+        if not len(self.nodes) and (blanks := _LIKE_BLANKS.intersection(nodes)):
+            self.notes.append(f"Read as labels, not as blanks: {list_some(sorted(blanks))}.")
         for label in nodes if len(self.nodes) and not self.nodes.exact.issuperset(nodes) else ():
             parts = [part.strip() for part in re.split("[,;|:]", label)]
             if len(parts) > 1 and label not in self.nodes and all(p in self.nodes for p in parts):
@@ -199,7 +208,8 @@ class FileRules(TableRules):
         top, ends = plain(grid.cells[0]), plain(self.ends)
         labels = [at for at, name in enumerate(top) if at < 2 or {name, str(at + 1)} & {*ends}]
         labels += named_ends(top)
-        frame = grid.frame(header=has_header, labels=labels)
+        is_list = not has_header or len(top) < 3 or bool(named_ends(top)) or is_weight(top[2])
+        frame = grid.frame(header=has_header, labels=labels, lone_labels=is_list)
         headings = [*(frame.columns if has_header else names), *[""] * frame.shape[1]]
         frame.columns = pd.Index(
             [
@@ -223,7 +233,8 @@ class FileRules(TableRules):
             return True
         if named_ends(top) and not (len(top) == 2 and all(name in self.nodes for name in top)):
             return True
-        if not len(below) and len(top) > 3 and not asked and not any(map(is_number, top)):
+        is_wide = len(top) + grid.is_indented > 3  # A matrix's corner may be empty.
+        if not len(below) and is_wide and not asked and not any(map(is_number, top)):
             raise ValueError("There are no rows below the header.")
         for at in range(2, min(len(top), 8)):
             is_word = not (is_blank(top[at]) or is_number(top[at]) or names[at] in _TICKS)
@@ -257,6 +268,18 @@ class FileRules(TableRules):
                 source.doubts,
             )
         return False
+
+    def _without_r_names(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """R respells a matrix's labels along the top: `Ann Lee` as `Ann.Lee`, `101` as `X101`."""
+        if self.two_mode or not 1 < len(frame) == frame.shape[1] - 1:
+            return frame
+        side, top = [*label_texts(frame.iloc[:, 0])], [*frame.columns[1:]]
+        in_r = [re.sub(r"[^\w.]", ".", "X" * (not name[:1].isalpha()) + name) for name in side]
+        # X1, X2 beside 1, 2 are only R's names for any rows and columns.
+        if top == side or top != in_r or side == [str(row + 1) for row in range(len(side))]:
+            return frame
+        self.notes.append("The labels along the top are those down the side, as R respells them.")
+        return frame.set_axis([frame.columns[0], *side], axis=1)
 
     def _without_margins(self, frame: pd.DataFrame) -> pd.DataFrame:
         """A square matrix without its totals and remarks, and with its labels in front, alike."""

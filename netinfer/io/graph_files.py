@@ -30,7 +30,7 @@ _GML_TOKEN = re.compile(r'"[^"]*"|(?<![^\s\[])(id|source|target)\s+("[^"]*"|[^\s
 _PAJEK_SECTION = re.compile(r"^[ \t]*\*(\w+)(.*)\n((?:(?![ \t]*\*).*\n)*)", re.MULTILINE)
 _PAJEK_LINE = {  # What is kept of a line. The rest is about drawing, or time.
     "vertices": r'\d+(?:[ \t]+(?:"[^"\n]*"|\S+))?',
-    "arcs": r"\d+[ \t]+\d+(?:[ \t]+[-+]?\.?\d[-+.\deE]*(?!\S))?",
+    "arcs": r"\d+[ \t]+\d+(?:[ \t]+(?:[-+]?[.,]?\d\S*|NaN|NA\b))?",
 }
 _DL_HEADING = re.compile(r"((?:(?:row|col\w*|level|matrix) )?labels|data)\s*:", re.IGNORECASE)
 
@@ -174,11 +174,13 @@ def _pajek(source: Source) -> Graph:
         body = "\n".join(line for line in lines if line and line[0] != "%")
         if not at:
             nodes = _by_igraph(source, opening + body, "Pajek").nodes
-        elif body:
+        elif body or kind == "matrix":
             n_rows = int(sizes[-1 if len(sizes) == 2 else 0])
             n_cells = n_rows * (int(sizes[0]) - n_rows or n_rows)
-            if kind == "matrix" and (n_found := len(body.split())) < n_cells:
+            if kind == "matrix" and (n_found := len(body.split())) != n_cells:
                 raise SyntaxError(f"its *Matrix has {n_found:,} of {n_cells:,} cells.")
+            if odd := re.search(r"\S*(?:,|NA|NaN)\S*", body):
+                raise SyntaxError(f"{odd[0]!r} is not a number with a decimal point.")
             source.check_declared(int(sizes[0]) * len(parts) // 10)
             edges = _by_igraph(source, f"{opening}*{kind}\n{body}", "Pajek").edges
             edges = _with_type(edges, kind.startswith("arcs"))
@@ -202,17 +204,20 @@ def _dl(source: Source) -> Graph:
     words = {key: _dl_words(body) for key, body in blocks.items()}
     down = words.get("row") or words.get("lab") or words.get("col", []) * (not two_mode)
     across, is_embedded = words.get("col", []) if two_mode else down, "embedded" in heading
-    if listing := re.search(r"\b(edge|node)list", heading):
+    named = re.search(r"\bformat\s*=?\s*(\w+)|\b((?:edge|node)list\w*)", heading)
+    form = named[1] or named[2] if named else "fullmatrix"
+    if re.fullmatch(r"(?:edgelist|nodelist|el|nl)[12]?", form):
         rows = {label: at for at, label in enumerate(down)}
         axes = rows, {label: at for at, label in enumerate(across)} if two_mode else rows
 
         def find(side: int, word: str) -> int:
-            at = axes[side].setdefault(word, len(axes[side])) if is_embedded else int(word) - 1
+            is_label = is_embedded or (word in axes[side] and not word.isdecimal())
+            at = axes[side].setdefault(word, len(axes[side])) if is_label else int(word) - 1
             if not 0 <= at < shape[side]:
                 raise SyntaxError(f"{word!r} is not among the {shape[side]:,} nodes.")
             return at
 
-        are_edges = listing[1] == "edge"  # Else each line has a node and all its partners.
+        are_edges = form[0] == "e"  # Else each line has a node and all its partners.
         entries = [
             (level, find(0, line[0]), find(1, end), line[2] if are_edges and line[2:] else 1)
             for level, block in enumerate(data.split("!"))
@@ -221,8 +226,16 @@ def _dl(source: Source) -> Graph:
         ]
         *ends, values = np.array(entries, dtype=float).reshape(-1, 4).T
         (levels, first, second), (down, across) = np.array(ends, int), map(list, axes)
+    elif form != "fm" and not form.startswith("full"):
+        raise SyntaxError(f"its format is {form}. Save it as a full matrix or an edge list.")
     else:
         cells = np.array(_dl_words(data), dtype=object)
+        n_cells = sizes.get("nm", 1) * shape[0] * shape[1] + is_embedded * sum(shape)
+        if len(cells) != n_cells:
+            raise SyntaxError(
+                f"its data has {len(cells):,} cells, but a full matrix with its diagonal"
+                f"{' and labels' * is_embedded} has {n_cells:,}."
+            )
         if is_embedded:
             across, body = [*cells[: shape[1]]], cells[shape[1] :].reshape(-1, shape[1] + 1)
             down, cells = [*body[:, 0]], body[:, 1:]
@@ -245,7 +258,8 @@ def _dl_words(text: str) -> list[str]:
 
 
 def _matrix_market(source: Source) -> Graph:
-    data = re.sub(r"\n\s*\n", "\n", source.text().replace("\0", "").strip() + "\n").encode()
+    text = source.text().replace("\0", "").strip().lstrip("%")  # Some banners have only one.
+    data = re.sub(r"\n\s*\n", "\n", f"%%{text}\n").encode()
     *shape, n_entries, _, field, symmetry = mminfo(io.BytesIO(data))
     source.check_declared(max(sum(shape), n_entries))
     if field == "complex" or min(shape) < 1 or (symmetry != "general" and shape[0] != shape[1]):
@@ -338,7 +352,7 @@ _FORMATS: dict[str, tuple[str, str, Callable[[Source], Graph]]] = {
     "GEXF": (r"\A\s*(?=<)(?s:.*)<gexf[\s>]", ".gexf", _xml),
     "GML": (r"^[ \t]*graph\s*\[", ".gml", _gml),
     "Pajek": (r"^[ \t]*\*vertices\s+\d", ".net .paj", _pajek),
-    "Matrix Market": (r"\A\s*%%MatrixMarket", "", _matrix_market),
+    "Matrix Market": (r"\A\s*%%?MatrixMarket", "", _matrix_market),
     "UCINET DL": (r"\A\s*dl[\s,]+(?:n[rcm]?\s*=?\s*\d|format)", ".dl", _dl),
     "SIF": (r"(?!)", ".sif", _sif),
 }

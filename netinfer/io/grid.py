@@ -20,7 +20,8 @@ TOTAL = re.compile(r"(?:grand )?(?:totals?|sum|summe|gesamt|all|mean|average):?"
 _FOOTNOTE = re.compile(r"[*†#©(].*\s|![A-Za-z]+_")
 _CREDIT = re.compile(r"(?:sources?|notes?) ?:", re.IGNORECASE)
 _OTHER_FORMAT = re.compile(
-    r'\s*(?:<\?xml|<!doctype|<html|<table|\[\s*[{\[]|\{\s*"|(?:strict )?(?:di)?graph\b[^\n,;]*\{)',
+    r'\s*(?:<\?xml|<!doctype|<html|<table|\[\s*[{\[]|\{\s*"|(?:strict )?(?:di)?graph\b[^\n,;]*\{'
+    r"|nodedef>|\*(?:node|tie) data)",
     re.IGNORECASE,
 )
 
@@ -63,7 +64,10 @@ class Grid:
         else:
             text = source.text() if text is None else text
             if _OTHER_FORMAT.match(text):
-                raise ValueError("This is XML, HTML, JSON or Graphviz. Save it as CSV or .xlsx.")
+                raise ValueError(
+                    "This is XML, HTML, JSON or Graphviz, or else GDF or VNA. Save it as CSV or "
+                    ".xlsx."
+                )
             self._whole = Delimited(text, decimal)
             rows, self.notation = self._whole.head, self._whole.notation
         self.is_text = isinstance(self._whole, Delimited)
@@ -85,13 +89,19 @@ class Grid:
                 self._top, cells[0] = ("", *self._top), np.roll(cells[0], 1)
         self._shown = np.flatnonzero((cells != "").any(axis=0))
         self.cells: NDArray[Any] = cells[:, self._shown]
+        self.is_indented = bool(self._shown[0])
 
     def holds_numbers(self, at: int) -> bool:
         """Whether a column is mostly numbers, judged by the first rows below the top."""
         return TextColumn(at, pd.Series(self.cells[1:, at], dtype=object)).kind == "number"
 
-    def frame(self, *, header: bool, labels: Collection[int] = ()) -> pd.DataFrame:
-        """The table by line, with "" for a column's missing name. `labels` stay as typed."""
+    def frame(
+        self, *, header: bool, labels: Collection[int] = (), lone_labels: bool = False
+    ) -> pd.DataFrame:
+        """The table by line, with "" for a column's missing name. `labels` stay as typed.
+
+        With `lone_labels`, a line of one cell is complete.
+        """
         first = self.lines[0] + (self._count_header_lines() if header else 0)
         if isinstance(self._whole, Delimited):
             frame, lengths = self._whole.read(first, self._shown[list(labels)].tolist())
@@ -107,7 +117,7 @@ class Grid:
             frame, lengths = frame.iloc[kept], lengths[kept]
         names = [*self._top, *[""] * (frame.shape[1] - len(self._top))]
         if self.is_text:
-            self._check_lengths(frame, lengths)
+            self._check_lengths(frame, lengths, lone_labels)
         used = [at for at, name in enumerate(names) if name or is_filled(frame[at]).any()]
         frame = frame if len(used) == len(names) else frame[used]
         frame.columns = pd.Index([names[at] if header else "" for at in used], dtype=object)
@@ -161,15 +171,17 @@ class Grid:
         self._skip(lines[stop:], rows[stop:], "below")
         return len(rows) - stop
 
-    def _check_lengths(self, frame: pd.DataFrame, lengths: NDArray[Any]) -> None:
+    def _check_lengths(self, frame: pd.DataFrame, lengths: NDArray[Any], lone_labels: bool) -> None:
         for at in range(len(self._top), frame.shape[1]):
             for row in np.flatnonzero(is_filled(frame[at]))[:1]:
+                other_fix = ", or name every column" if lengths.min() > len(self._top) else ""
                 raise ValueError(
                     f"Line {frame.index[row]} has {lengths[row]} cells, but line {self.lines[0]} "
                     f"has {len(self._top)}. Put quotation marks around any cell that holds "
-                    f"{self.notation.separator!r}."
+                    f"{self.notation.separator!r}{other_fix}."
                 )
-        if len(short := frame.index[lengths <= self._shown[np.flatnonzero(self.cells[0])[-1]]]):
+        short = np.flatnonzero(lengths <= self._shown[np.flatnonzero(self.cells[0])[-1]])
+        if len(short := frame.index[short[lengths[short] > lone_labels]]):
             self._notes.append(
                 f"Lines that end early, whose last cells are taken as blank: {len(short):,}, from "
                 f"line {short[0]}."
@@ -178,7 +190,8 @@ class Grid:
     def _skip(self, lines: Any, rows: Any, where: str) -> None:
         if len(lines):
             span = f"line {lines[0]}" if len(lines) == 1 else f"lines {lines[0]} to {lines[-1]}"
-            opening = next(filter(None, rows[0]))[:40]
+            cells = [*filter(None, rows[0])]
+            opening = (" ".join(cells) if self.notation.separator == " " else cells[0])[:40]
             self._notes.append(f"Skipped {span}, {where} the table: {opening!r}.")
 
 

@@ -88,7 +88,8 @@ def _evident_header(cells: NDArray[Any], lines: NDArray[Any]) -> int:
         # A header has words where the rows below have numbers, and no row above it is like those.
         numeric = [column for column in range(1, len(row)) if is_number(below[column])]
         if numeric and not any(map(is_blank, row[below != ""])):
-            is_marked = LABEL_HEADING.fullmatch(row[0]) or lines[at] > lines[at - 1] + 1
+            n_breaks = "".join(cells[at - 1]).count("\n")  # As a survey's questions have.
+            is_marked = LABEL_HEADING.fullmatch(row[0]) or lines[at] > lines[at - 1] + n_breaks + 1
             ends_a_table = at > 1 and all(map(is_number, cells[at - 1, numeric]))
             if is_marked and not (ends_a_table or (others[:, numeric] == row[numeric]).any()):
                 return at

@@ -11,11 +11,12 @@ _CURRENCY = r"[A-Z]{0,2}[$¢£¤¥\u20a0-\u20c0]"
 # Only these may touch their number: `5k` and `5m` may be multiples, and `5A` a code.
 _UNIT = r"[kmµn]g|[kcmµn]m|m[lLs]|lbs?|oz|ft|min|hrs?|yrs?|bp|kDa"
 _DECORATED = re.compile(
-    rf"(?P<sign>[-+]?) ?(?P<prefix>{_CURRENCY}|(?:USD|EUR|GBP|CHF|JPY)(?= ))? ?(?P<inner>[-+]?)"
+    rf"(?P<sign>[-+]?) ?(?P<prefix>{_CURRENCY}|(?:USD|EUR|GBP|CHF|JPY)(?= ))? *(?P<inner>[-+]?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?)"
     rf"(?: ?(?P<symbol>%|°[CF]?|{_CURRENCY}|{_UNIT})| (?P<word>[^\W\d_][\w/²³]{{0,9}}))?"
     r"(?P<trailing>-?)"
 )
+_ACCOUNTING = re.compile(rf"({_CURRENCY}) *(?:\((.+)\)|-)")  # Excel's `$(3)`, and `$ -` for 0.
 _TYPOGRAPHY = str.maketrans("−–’\u00a0\u2009\u202f", "--'   ")
 _TYPOGRAPHY |= {code + 0xFEE0: code for code in range(ord("!"), ord("~"))}  # Full-width forms.
 _WORDS = {"true": "1", "false": "0", "∞": "inf", "-∞": "-inf"}
@@ -115,6 +116,8 @@ def _plain_values(texts: Sequence[str]) -> list[float] | None:
 def _undecorate(text: str) -> tuple[str, str]:
     """Split a text into a signed number and its unit. Other texts come back as they are."""
     text = text.translate(_TYPOGRAPHY).removeprefix("'")
+    if account := _ACCOUNTING.fullmatch(text):
+        text = f"({account[1]}{account[2]})" if account[2] else f"{account[1]}0"
     in_brackets = text.startswith("(") and text.endswith(")")  # An accountant's minus.
     parts = _DECORATED.fullmatch(text[1:-1] if in_brackets else text) if len(text) < 60 else None
     if parts is None:

@@ -1,0 +1,121 @@
+"""Files as particular programs and collections write them."""
+
+import io
+
+import pytest
+
+from netinfer import read_network, read_table
+
+pytestmark = pytest.mark.usefixtures("either_size")
+
+
+def network(text, nodes=None, **options):
+    return read_network(io.StringIO(text), nodes, **options)
+
+
+def edges(read):
+    pairs = map(tuple, read.nodes[read.edges].tolist())
+    return dict(zip(("-".join(sorted(pair)) for pair in pairs), read.scores.tolist(), strict=True))
+
+
+@pytest.mark.parametrize("separator", " \t")
+def test_konect_declares_its_kind_whatever_the_separator(separator):
+    body = "1 1\n1 2\n2 1\n".replace(" ", separator)
+    two_mode = network(f"% bip unweighted\n% 3 2 2\n{body}")
+    assert (two_mode.space.shape, len(two_mode.edges)) == ((2, 2), 3)
+    assert two_mode.notes[0] == "Skipped lines 1 to 2, above the table: '% bip unweighted'."
+    assert network(f"% asym unweighted\n{body}").directed
+
+
+@pytest.mark.parametrize("text", ["a b\nb c\nd\n", "a,b\nb,c\nd,\n", "from,to,weight\na,b,1\nd\n"])
+def test_a_lone_node_is_reported_as_one(text):
+    read = network(text)
+    assert read.nodes[-1] == "d"
+    assert read.notes == ["Lines with one label, which give a node but no edge: 1, from line 3."]
+
+
+def test_a_matrix_row_without_cells_ends_early():
+    assert "end early" in network(",a,b,c\na,0,1,0\nb,1,0,1\nc\n").notes[0]
+
+
+@pytest.mark.parametrize("blank", ["NA", "-"])
+def test_an_end_that_looks_blank_is_pointed_out(blank):
+    read = network(f"from,to\na,b\nc,{blank}\n")
+    assert read.notes == [f"Read as labels, not as blanks: {blank!r}."]
+
+
+def test_strings_api_names_its_proteins_twice():
+    text = "stringId_A\tstringId_B\tpreferredName_A\tpreferredName_B\tscore\n9.x\t9.y\tA\tB\t0.9\n"
+    assert edges(network(text, ["A", "B"])) == {"A-B": 0.9}
+    assert edges(network(text, ["9.x", "9.y"])) == {"9.x-9.y": 0.9}
+
+
+def test_r_respells_the_top_of_a_matrix():
+    text = '"","Ann.Lee","X101","Bo"\n"Ann Lee",0,2,0\n"101",2,0,3\n"Bo",0,3,0\n'
+    assert edges(network(text)) == {"101-Bo": 3, "101-Ann Lee": 2}
+    assert network(text, two_mode=True).space.shape == (3, 3)
+    assert network('"","X1","X2"\n"1",1,0\n"2",1,1\n').space.n_first == 2
+
+
+def test_r_escapes_quotation_marks_with_a_backslash():
+    text = '"x"\t"y"\n"a \\"b\\" c"\t1\t2\n"5\\" disk"\t3\t4\n"\\"d\\""\t5\t6\n'
+    for separator in "\t ":
+        table = read_table(io.StringIO(text.replace("\t", separator)))
+        assert table["x"].to_dict() == {'a "b" c': 1, '5" disk': 3, '"d"': 5}
+
+
+def test_a_cell_may_still_end_in_a_backslash():
+    table = read_table(io.StringIO('id,kind,x\n"C:\\","a",1\n"D:\\","",2\n"E:\\",b,3\n'))
+    assert table["x"].to_dict() == {"C:\\": 1, "D:\\": 2, "E:\\": 3}
+
+
+def test_a_qualtrics_question_with_a_line_break():
+    text = (
+        'StartDate,ResponseId,Q1\nStart Date,Response ID,"Your\nage"\n'
+        + ",".join(f'"{{""ImportId"":""{key}""}}"' for key in ("startDate", "_recordId", "QID1"))
+        + "\n2024-01-02,R_1,30\n2024-01-03,R_2,40\n"
+    )
+    table = read_table(io.StringIO(text), id_column="ResponseId")
+    assert table["Q1"].to_dict() == {"R_1": 30, "R_2": 40}
+
+
+def test_excels_accounting_format():
+    text = 'id,pay\na," $1,200.00 "\nb, $-   \nc, $(300.00)\nd, $   4.50 \n'
+    assert read_table(io.StringIO(text))["pay"].tolist() == [1200, 0, -300, 4.5]
+
+
+def test_a_matrix_market_banner_with_one_percent_sign():
+    read = network("%MatrixMarket matrix coordinate pattern general\n2 3 2\n1 1\n2 2\n")
+    assert (read.space.shape, len(read.edges)) == ((2, 3), 2)
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "format=el1\nlabels:\na,b,c\ndata:\n1 2 1\n2 3 1\n3 1 1\n",
+        "format=nl1\nlabels:\na,b,c\ndata:\n1 2 3\n2 3\n",
+        "format=edgelist1\nlabels:\na,b,c\ndata:\na b\nb c\nc a\n",
+    ],
+)
+def test_dl_lists(rest):
+    assert edges(network(f"dl n=3 {rest}")) == {"a-b": 1, "b-c": 1, "a-c": 1}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (",a,b,c\n", "no rows below the header"),
+        ("*Vertices 2\n*Matrix\n", "0 of 4 cells"),
+        ("*Vertices 2\n*Matrix\n0 1 0\n1 0 0\n", "6 of 4 cells"),
+        ("*Vertices 2\n*Edges\n1 2 1,5\n", "'1,5' is not a number"),
+        ("*Vertices 2\n*Arcs\n1 2 NA\n", "'NA' is not a number"),
+        ("dl n=2 format=lowerhalf\ndata:\n0\n1 0\n", "format is lowerhalf"),
+        ("dl n=2\ndata:\n0 1\n1\n", "has 3 cells, but a full matrix with its diagonal has 4"),
+        ("nodedef>name VARCHAR,label VARCHAR\na,A\nedgedef>node1,node2\na,a\n", "GDF"),
+        ("*Node data\nID age\na 3\n*Tie data\nfrom to\na a\n", "VNA"),
+        ('"from","to"\n"1","a","b"\n"2","b","c"\n', "name every column"),
+    ],
+)
+def test_refusals_name_their_cause(text, cause):
+    with pytest.raises(ValueError, match=cause):
+        network(text)
