@@ -8,6 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeAlias
 
+from netinfer.core.extras import import_extra
+
 PathLike: TypeAlias = str | os.PathLike[str]
 
 
@@ -20,6 +22,8 @@ def check_destination(path: PathLike, extensions: Collection[str]) -> str:
             f"{', '.join(extensions)}."
         )
     _writable_target(path)
+    if extension == ".xlsx":
+        import_extra("openpyxl", "Writing xlsx")
     return extension
 
 

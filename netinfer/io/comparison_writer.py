@@ -5,7 +5,6 @@ from typing import TextIO
 
 import pandas as pd
 
-from netinfer.core.extras import import_extra
 from netinfer.io.atomic import PathLike, atomic_path, check_destination
 from netinfer.io.formulas import protect_text
 from netinfer.io.sheet_writers import write_frame_xlsx
@@ -13,9 +12,7 @@ from netinfer.io.sheet_writers import write_frame_xlsx
 
 def check_comparison_path(path: PathLike) -> str:
     """Return the extension if a comparison can be written to `path`. Call it before a long job."""
-    if (extension := check_destination(path, (".csv", ".tsv", ".xlsx"))) == ".xlsx":
-        import_extra("openpyxl", "Writing xlsx")
-    return extension
+    return check_destination(path, (".csv", ".tsv", ".xlsx"))
 
 
 def write_comparison(comparison: pd.DataFrame, path: PathLike | TextIO) -> None:

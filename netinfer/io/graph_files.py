@@ -87,8 +87,7 @@ def read_graph_file(source: Source, form: str, rules: FileRules) -> EdgeTable:
     table = EdgeTable(nodes=labels, is_second=sides, pairs=pairs)
     table = rules.with_columns(table, edges, [0, 1], rules.chosen_weight(edges))
     table = replace(table, directed=graph.edges.attrs.get("directed")) if edges.empty else table
-    space = rules.space
-    if nodes.attrs.get("are_rows") and space and not rules.nodes.exact.issuperset(labels):
+    if nodes.attrs.get("are_rows") and rules.space and not rules.nodes.exact.issuperset(labels):
         table.by_position = True
         rules.notes.append("The file has no labels, so its rows are the nodes in their order.")
     return table

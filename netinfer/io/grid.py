@@ -59,8 +59,7 @@ class Grid:
         elif self.has_names:
             table = read_parquet(source)
             self._whole = table.set_axis(range(table.shape[1]), axis=1).set_axis(table.index + 2)
-            head = [tuple(map(str, table)), *_texts(table, slice(20))]
-            rows = dict(enumerate(head, 1))
+            rows = dict(enumerate([tuple(map(str, table)), *_texts(table, slice(20))], 1))
         else:
             text = source.text() if text is None else text
             if _OTHER_FORMAT.match(text):

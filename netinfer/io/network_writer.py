@@ -6,7 +6,6 @@ from typing import Any, TextIO
 import pandas as pd
 
 from netinfer.core.errors import list_some
-from netinfer.core.extras import import_extra
 from netinfer.core.network import Network
 from netinfer.io.atomic import PathLike, atomic_path, check_destination
 from netinfer.io.sheet_writers import write_delimited, write_xlsx
@@ -17,10 +16,7 @@ EXTENSIONS = (".csv", ".tsv", ".xlsx", ".graphml", ".gexf")
 
 def check_network_path(path: PathLike) -> str:
     """Return the extension if a network can be written to `path`. Call it before a long job."""
-    extension = check_destination(path, EXTENSIONS)
-    if extension == ".xlsx":
-        import_extra("openpyxl", "Writing xlsx")
-    return extension
+    return check_destination(path, EXTENSIONS)
 
 
 def write_network(network: Network, path: PathLike | TextIO, attributes: Any = None) -> None:
