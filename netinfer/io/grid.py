@@ -179,8 +179,8 @@ class Grid:
                     f"has {len(self._top)}. Put quotation marks around any cell that holds "
                     f"{self.notation.separator!r}{other_fix}."
                 )
-        short = np.flatnonzero(lengths <= self._shown[np.flatnonzero(self.cells[0])[-1]])
-        if len(short := frame.index[short[lengths[short] > lone_labels]]):
+        rows = np.flatnonzero(lengths <= self._shown[np.flatnonzero(self.cells[0])[-1]])
+        if len(short := frame.index[rows[lengths[rows] > int(lone_labels)]]):
             self._notes.append(
                 f"Lines that end early, whose last cells are taken as blank: {len(short):,}, from "
                 f"line {short[0]}."
