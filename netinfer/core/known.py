@@ -55,13 +55,10 @@ class KnownPairs:
         surveyed: Iterable[Any] = (),
         respondents: Iterable[Any] = (),
     ) -> None:
-        for name, nodes in {"surveyed": surveyed, "respondents": respondents}.items():
-            if isinstance(nodes, str):
-                raise TypeError(f"{name} must list nodes, but is the single string {nodes!r}.")
         self.edges = label_pairs(edges, "edges")
         self.non_edges = label_pairs(non_edges, "non_edges")
-        self.surveyed: Labels = np.fromiter(surveyed, object)
-        self.respondents: Labels = np.fromiter(respondents, object)
+        self.surveyed = _listed_nodes(surveyed, "surveyed")
+        self.respondents = _listed_nodes(respondents, "respondents")
 
     def __repr__(self) -> str:
         more = f", {len(self.respondents):,} respondents" if len(self.respondents) else ""
@@ -69,6 +66,21 @@ class KnownPairs:
             f"<KnownPairs: {len(self.edges):,} edges, {len(self.non_edges):,} non-edges, "
             f"{len(self.surveyed):,} surveyed nodes{more}>"
         )
+
+
+def _listed_nodes(nodes: Iterable[Any], name: str) -> Labels:
+    if isinstance(nodes, str):
+        raise TypeError(f"{name} must list nodes, but is the single string {nodes!r}.")
+    if not np.iterable(nodes):
+        raise TypeError(f"{name} must list nodes, but is {quote(nodes)}.")
+    labels: Labels = np.fromiter(nodes, object)
+    # True and False would pass for the nodes 1 and 0.
+    if len(labels) and all(isinstance(label, bool | np.bool_) for label in labels):
+        raise TypeError(
+            f"{name} must list nodes, but is a mask of True and False. Pass X.index[mask], or "
+            "np.flatnonzero(mask) for row numbers."
+        )
+    return labels
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +98,8 @@ class KnownRows:
     respondents: Booleans
     #: Whether the edges came with weights that differ, which are not kept.
     had_weights: bool = False
+    #: Whether the edges came from a two-mode network, although `space` has one side.
+    had_sides: bool = False
 
     @classmethod
     def of(
@@ -189,7 +203,14 @@ class KnownRows:
         surveyed[position], respondents[position] = self.surveyed, self.respondents
         if space.n_nodes > np.count_nonzero(position >= 0) and self.respondents.any():
             return self.listed().moved(space, position)  # They said nothing of the newcomers.
-        return KnownRows(space, edges, non_edges, surveyed[:-1], respondents[:-1], self.had_weights)
+        return replace(
+            self,
+            space=space,
+            edges=edges,
+            non_edges=non_edges,
+            surveyed=surveyed[:-1],
+            respondents=respondents[:-1],
+        )
 
     def listed(self, nodes: Booleans | bool = False) -> Self:
         """The same knowledge, with the non-edges of the respondents and of `nodes` listed."""
@@ -204,8 +225,9 @@ class KnownRows:
         pairs = np.stack(np.meshgrid(expanded, np.arange(self.n_nodes)), axis=-1).reshape(-1, 2)
         pairs = np.vstack([pairs, pairs[:, ::-1]]) if self.space.directed else pairs
         non_edges = self.space.unique(np.vstack([self.non_edges, pairs[self.status(pairs) == 0]]))
-        rest = self.surveyed & np.logical_not(nodes)
-        return self.of(self.space, self.edges, non_edges).covering(rest)
+        nobody = np.zeros(self.n_nodes, dtype=bool)
+        uncovered = replace(self, non_edges=non_edges, surveyed=nobody, respondents=nobody)
+        return uncovered.covering(self.surveyed & np.logical_not(nodes))
 
     def without(self, hidden: Booleans) -> Self:
         """What would be known if nothing were known of the `hidden` nodes."""
@@ -213,7 +235,7 @@ class KnownRows:
         edges, non_edges = (
             pairs[~hidden[pairs].any(axis=1)] for pairs in (known.edges, known.non_edges)
         )
-        return self.of(self.space, edges, non_edges, known.surveyed & ~hidden)
+        return replace(known, edges=edges, non_edges=non_edges, surveyed=known.surveyed & ~hidden)
 
     def by_label(self) -> KnownPairs:
         """The same knowledge, as a user would give it."""
@@ -272,7 +294,11 @@ def join_known(
         zeros = space.unique(join.pairs[~join.present])
         known = KnownRows.of(space, join.edges, zeros[~space.are_among(zeros, join.edges)])
     weights = np.ones(0) if join.table.weights is None else join.table.weights[join.table.present]
-    return replace(known, had_weights=bool((weights != weights[:1]).any())), join
+    had_weights = bool((weights != weights[:1]).any())
+    # A matrix whose axes differ may be just a block of a network of one side.
+    has_sides = join.table.is_second is not None and join.table.is_filled is None
+    had_sides = has_sides and space.n_first is None
+    return replace(known, had_weights=had_weights, had_sides=had_sides), join
 
 
 def _from_pairs(y: KnownPairs, space: PairSpace, name: str) -> tuple[KnownRows, Join]:

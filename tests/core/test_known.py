@@ -63,3 +63,18 @@ def test_a_labelled_matrix_is_joined_by_label():
 def test_bad_knowledge_names_its_cause(y, message):
     with pytest.raises((ValueError, TypeError), match=message):
         resolve_known(y, PairSpace(ABCD))
+
+
+@pytest.mark.parametrize("name", ["surveyed", "respondents"])
+@pytest.mark.parametrize("nodes", [np.arange(4) < 3, [True, False], pd.Series([True]), 5, None])
+def test_a_mask_or_one_value_is_not_a_list_of_nodes(name, nodes):
+    with pytest.raises(TypeError, match=f"{name} must list nodes"):
+        KnownPairs(**{name: nodes})
+
+
+def test_lost_weights_are_remembered_when_pairs_are_listed_or_hidden():
+    frame = pd.DataFrame({"source": ["a", "b"], "target": ["b", "c"], "weight": [1, 2]})
+    known = resolve_known(frame, PairSpace(ABCD)).covering(respondents=ABCD == "a")
+    assert known.listed().had_weights
+    assert known.without(ABCD == "d").had_weights
+    assert known.moved(PairSpace.of(5), np.arange(4)).had_weights
