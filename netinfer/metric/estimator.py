@@ -20,10 +20,10 @@ from netinfer.decoding.family import Shape
 from netinfer.metric import cone
 from netinfer.metric.conditioning import Conditioning
 from netinfer.metric.importances import measure_importances
-from netinfer.metric.inputs import Nodes, Reader, as_lists, resolve_family
+from netinfer.metric.inputs import NO_SIDES, Nodes, Reader, as_lists, resolve_family
 from netinfer.metric.prediction import Predictor
 from netinfer.metric.selection import select, validation_edges
-from netinfer.metric.supervision import parting_distance, typical_degree
+from netinfer.metric.supervision import mean_parting_distance, typical_degree
 from netinfer.metric.training import Iterate
 from netinfer.tables import ColumnTypes, record_feature_names
 
@@ -221,13 +221,7 @@ class StructuredMetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin,
             self.feature_importances_ = reader.table_shares(self._importances)
             self.threshold_ = best.iterate.threshold
             if family.needs_threshold:
-                taught = [
-                    (each, own) for each, own in zip(raw, known, strict=True) if len(own.edges)
-                ]
-                parting = [parting_distance(each.mapped(self._factor), own) for each, own in taught]
-                self.threshold_ = float(
-                    np.average(parting, weights=[len(own.edges) for _, own in taught])
-                )
+                self.threshold_ = mean_parting_distance(raw, known, self._factor)
 
         self._reader = reader
         self.history_, self.n_iter_ = best.history, best.n_iter
@@ -278,6 +272,8 @@ class StructuredMetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin,
 
     def score(self, X: Table, y: Any) -> float:
         """The recall: the share of the edges of `y` that are predicted from `X` alone."""
+        if isinstance(y, Network) and y.space.n_first is not None:
+            raise ValueError(f"y {NO_SIDES}")
         network = self.predict_network(X)
         edges = edges_of(y, network.space, "y")
         if not len(edges):

@@ -24,6 +24,10 @@ from netinfer.metric.geometry import Geometry, NodeGeometry, PairGeometry
 from netinfer.tables import Attributes, Column, ColumnTypes, TableEncoder
 from netinfer.tables.survey import as_table
 
+NO_SIDES = (
+    "is a two-mode network, but a metric is learned among nodes of one kind. Completion takes two "
+    "sides. To ignore the sides, give the edges as a plain list of pairs."
+)
 _MOST_LEVELS = 64
 
 
@@ -39,7 +43,10 @@ class Nodes:
     geometry: Geometry
 
     def known(self, y: object, name: str = "y") -> KnownRows:
-        return resolve_known(y, self.space, name).take(self.order).listed()
+        known = resolve_known(y, self.space, name)
+        if known.had_sides:
+            raise ValueError(f"{name} {NO_SIDES}")
+        return known.take(self.order).listed()
 
     def degrees(self, b: DegreeLike) -> Integers:
         n_nodes = self.space.n_nodes
@@ -63,7 +70,7 @@ def resolve_family(structure: str, directed: bool) -> Family:
 
 def as_lists(X: Any, y: Any, validation: Any) -> tuple[list[Any], list[Any], list[Any]]:
     """One table, one `y` and one `validation` per network."""
-    if not holds_networks(y):
+    if not _holds_networks(y):
         if holds_tables(X):
             raise ValueError(f"X lists {len(X)} tables, so y must be a list of {len(X)}.")
         return [X], [y], [validation]
@@ -74,7 +81,7 @@ def as_lists(X: Any, y: Any, validation: Any) -> tuple[list[Any], list[Any], lis
     return list(X), list(y), list(validation)
 
 
-def holds_networks(y: Any) -> bool:
+def _holds_networks(y: Any) -> bool:
     """Whether `y` is a list of networks, and not of one network's rows or pairs."""
     return isinstance(y, list | tuple) and any(map(_is_network, y))
 
@@ -94,7 +101,7 @@ def holds_pair_attributes(X: Any) -> bool:
 
 
 class Reader:
-    """Reads any table in the way that suits those it is made from.
+    """Reads any table with the columns and levels of the `tables` that it was made from.
 
     A geometry has the table's features, except that a category of many levels is one: a full metric
     on its levels would be slow, and have more entries than the edges can settle.
@@ -140,6 +147,8 @@ class Reader:
             space = PairSpace.of(len(differences), directed=self._directed)
             return Nodes(space, space.labels, PairGeometry(differences))
         table, order = in_label_order(as_table(X))
+        if len(order) < 2:
+            raise ValueError(f"A network needs at least two nodes, but X has {len(order)}.")
         space = PairSpace.of(labels_of(table)[np.argsort(order)], directed=self._directed)
         return Nodes(space, order, self._geometry(self._encoder.transform(table)))
 

@@ -14,6 +14,7 @@ from netinfer.metric.geometry import Geometry
 from netinfer.metric.inputs import Nodes
 from netinfer.metric.settings import candidate_changes, plan
 from netinfer.metric.structure import Structure
+from netinfer.metric.supervision import mean_parting_distance, parting_distance
 from netinfer.metric.training import Iterate, Training
 
 
@@ -51,7 +52,6 @@ def select(
     """The last iterate with the best recall of the `hidden` edges; with none, simply the last."""
     candidates = candidate_changes(params["param_grid"])
     plans = [plan({**params, **changes}, geometries, known, degrees) for changes in candidates]
-    recall_of = _recall_function(plans[0][1], hidden) if any(map(len, hidden)) else None
     records: list[dict[str, Any]] = []
     n_iters, best_recall, done = [], -np.inf, 0
     total = sum(training.max_iter + 1 for _, training in plans)
@@ -60,8 +60,8 @@ def select(
             for iteration, iterate in enumerate(solve(training)):
                 record = {**candidates[candidate], "iteration": iteration, "loss": iterate.loss}
                 recall = 0.0
-                if recall_of is not None:
-                    recall = record["validation_recall"] = recall_of(iterate.factor)
+                if any(map(len, hidden)):
+                    recall = record["validation_recall"] = _recall(training, hidden, iterate.factor)
                 if recall >= best_recall:
                     best_recall, best = recall, (iterate, iteration, candidate)
                 records.append(record)
@@ -74,22 +74,20 @@ def select(
     return Selection(iterate, iteration, n_iters[candidate], candidates[candidate], history)
 
 
-def _recall_function(training: Training, hidden: Sequence[Integers]) -> Callable[[Floats], float]:
-    # The known pairs are withheld, since they would give away much of the rest whatever the metric.
-    cases = []
+def _recall(training: Training, hidden: Sequence[Integers], factor: Floats) -> float:
+    """The share of the `hidden` edges that are predicted under `factor`."""
+    hits = []
     networks = zip(training.geometries, training.known, training.degrees, hidden, strict=True)
     for geometry, known, degrees, edges in networks:
-        if len(edges):
-            structure = Structure(
-                training.family, KnownRows.of(known.space), degrees, teacher=known
-            )
-            cases.append((geometry, structure, edges))
-
-    def recall_of(factor: Floats) -> float:
-        hits = [
-            structure.known.space.are_among(edges, structure.predict(geometry.mapped(factor)))
-            for geometry, structure, edges in cases
-        ]
-        return float(np.concatenate(hits).mean())
-
-    return recall_of
+        if not len(edges):
+            continue
+        mapped, threshold = geometry.mapped(factor), None
+        if training.family.needs_threshold and len(known.edges):
+            threshold = parting_distance(mapped, known)
+        elif training.family.needs_threshold:
+            threshold = mean_parting_distance(training.geometries, training.known, factor)
+        # The known pairs are withheld: they would give away much of the rest, whatever the metric.
+        nothing = KnownRows.of(known.space)
+        structure = Structure(training.family, nothing, degrees, threshold=threshold)
+        hits.append(known.space.are_among(edges, structure.predict(mapped)))
+    return float(np.concatenate(hits).mean())

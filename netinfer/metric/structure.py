@@ -48,8 +48,7 @@ class Closeness(PairScores):
 class Structure:
     """The predictions that training and use both need.
 
-    A family that needs a threshold gets it from the known pairs, or from the `teacher`: other known
-    pairs of these nodes, or the threshold itself.
+    A family that needs a `threshold`, and is given none, gets it from the known pairs.
     """
 
     def __init__(
@@ -58,9 +57,9 @@ class Structure:
         known: KnownRows,
         degrees: Integers,
         progress: bool = False,
-        teacher: KnownRows | float | None = None,
+        threshold: float | None = None,
     ) -> None:
-        self._teacher = known if teacher is None else teacher
+        self._threshold = threshold
         self.family, self.known, self.progress = family, known, progress
         self.loss = HammingLoss(known)
         self.known_links = family.links(known.edges)
@@ -89,8 +88,9 @@ class Structure:
         """The squared distance under which a pair speaks for an edge, or 0 if that has no part."""
         if not self.family.needs_threshold:
             return 0.0
-        teacher = self._teacher
-        return parting_distance(geometry, teacher) if isinstance(teacher, KnownRows) else teacher
+        if self._threshold is None:
+            return parting_distance(geometry, self.known)
+        return self._threshold
 
     def decoder(self, geometry: Geometry, margin: float = 0) -> Decoder:
         scores = Closeness(geometry, self.loss, margin, self.threshold(geometry))

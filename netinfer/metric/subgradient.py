@@ -17,6 +17,8 @@ _WHITENING_ROUNDS = 5
 
 def solve(training: Training) -> Iterator[Iterate]:
     """Each step costs two predictions a network: the completion, and its hardest negative."""
+    if training.family.needs_threshold:  # A network with no known edge has no threshold.
+        training = training.with_edges_only()
     structures = [
         Structure(training.family, known, degrees)
         for known, degrees in zip(training.known, training.degrees, strict=True)

@@ -1,5 +1,6 @@
 """What the known pairs of one network say, in the forms that the solvers need."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -120,12 +121,25 @@ def contrasted_nodes(known: KnownRows) -> Booleans:
     return known.surveyed if known.n_non_edges else degrees_of(known.edges, known.n_nodes) > 0
 
 
+def mean_parting_distance(
+    geometries: Sequence[Geometry], known: Sequence[KnownRows], factor: Floats
+) -> float:
+    """The `parting_distance` of several networks under `factor`, weighted by their known edges."""
+    linked = [(each, own) for each, own in zip(geometries, known, strict=True) if len(own.edges)]
+    distances = [parting_distance(geometry.mapped(factor), own) for geometry, own in linked]
+    return float(np.average(distances, weights=[len(own.edges) for _, own in linked]))
+
+
 def parting_distance(geometry: Geometry, known: KnownRows) -> float:
     """The mean squared distance under which two cliques are better taken for one.
 
-    Nine nodes in ten are farther than that from the next known clique. New nodes lie farther from
-    their own than known ones do, so it is that high, unless the cliques are far tighter still.
+    It is set high, since new nodes lie farther from their own clique than known ones do: nine
+    nodes in ten are farther than this from the next known clique. Very tight cliques lower it.
     """
+    if not len(known.edges):
+        raise ValueError(
+            "Cliques need a threshold, which takes known edges. Fit for cliques first."
+        )
     is_contrasted = contrasted_nodes(known) | (degrees_of(known.non_edges, known.n_nodes) > 0)
     rows = np.unique(known.edges)
     rows = rows[:: len(rows) // _SAMPLED_ROWS + 1]

@@ -54,6 +54,16 @@ class Training:
         """The same networks, after a linear map of the attributes."""
         return replace(self, geometries=[geometry.mapped(factor) for geometry in self.geometries])
 
+    def with_edges_only(self) -> "Training":
+        """The networks that have a known edge."""
+        kept = [at for at, known in enumerate(self.known) if len(known.edges)]
+        return replace(
+            self,
+            geometries=[self.geometries[at] for at in kept],
+            known=[self.known[at] for at in kept],
+            degrees=[self.degrees[at] for at in kept],
+        )
+
     def whitening(self, imputed: Sequence[Integers] = ()) -> Floats:
         """The factor under which linked pairs differ alike in all directions, and by 1 in all.
 

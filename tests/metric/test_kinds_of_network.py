@@ -9,6 +9,7 @@ from netinfer import (
     KnownPairs,
     NodeSplit,
     StructuredMetricLearner,
+    assign,
     evaluate,
     match_points,
     min_weight_b_matching,
@@ -100,3 +101,28 @@ def test_class_outweighs_gender_in_a_real_school(data_folder):
     shares = StructuredMetricLearner().fit(table, friends).summary()[-2:]
     assert shares[0].endswith("class")
     assert int(shares[0].split("%")[0]) > 75
+
+
+def test_a_two_mode_network_is_refused():
+    two_mode = assign(SQUARES[:40, 40:])
+    learner = StructuredMetricLearner(1, max_iter=1).fit(POINTS, [(0, 1)])
+    for method in learner.predict_network, learner.rank_pairs, learner.score, learner.fit:
+        with pytest.raises(ValueError, match="y is a two-mode network"):
+            method(POINTS, two_mode)
+    with pytest.raises(ValueError, match="validation is a two-mode network"):
+        learner.fit(POINTS, [(0, 1)], validation=two_mode)
+
+
+def test_one_node_is_no_network():
+    learner = StructuredMetricLearner(max_iter=1).fit(POINTS, [(0, 1)])
+    with pytest.raises(ValueError, match="at least two nodes, but X has 1"):
+        learner.predict_network(POINTS[:1])
+
+
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_a_network_with_no_known_edge_takes_the_threshold_of_the_others(solver):
+    points = np.repeat(POINTS[:10, :3], 2, axis=0) + 0.01 * POINTS[:20, 3:6]
+    couples = KnownPairs(np.arange(20).reshape(-1, 2))
+    learner = StructuredMetricLearner(structure="cliques", solver=solver, max_iter=2)
+    learner.fit([points, points], [couples, KnownPairs()], validation=[None, couples])
+    assert learner.history_["validation_recall"].max() == 1
