@@ -10,6 +10,7 @@ from netinfer.completion.attributes import AttributeModel
 from netinfer.completion.evidence import EvidenceSource
 from netinfer.completion.features.base import Graph
 from netinfer.completion.features.paths import two_steps
+from netinfer.completion.geometry import ranks_of
 from netinfer.core.known import KnownRows
 from netinfer.core.pair_space import PairSpace
 from netinfer.core.threads import in_threads
@@ -81,9 +82,8 @@ def _patterns(
             yield lambda rows: near[rows] @ links + links[rows] @ near
     if points is not None and model is not None:
         nearest = model.distance(points).nearest(space, _PER_NODE, n_threads)[0]
-        ranks = np.arange(len(nearest)) - np.searchsorted(nearest[:, 0], nearest[:, 0])
         yield listed(nearest)
-        yield listed(nearest[ranks < _PER_NODE // 4])
+        yield listed(nearest[ranks_of(nearest) < _PER_NODE // 4])
     count = int(np.sqrt(_PER_NODE * space.n_nodes) / 2)
     hubs = [
         side.start + np.argsort(-graph.degrees[side], kind="stable")[:count] for side in space.sides

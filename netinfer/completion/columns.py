@@ -56,10 +56,8 @@ class Levels:
 
     def weigh(self, likeness: Floats, popularity: Floats) -> "Term":
         """The term that gives these weights to the features of `describe`."""
-        n_tabled, by_end = (
-            self.pair_features.shape[2],
-            popularity.reshape(-1, self.node_features.shape[1]),
-        )
+        n_tabled = self.pair_features.shape[2]
+        by_end = popularity.reshape(-1, self.node_features.shape[1])
         table = self.pair_features @ likeness[:n_tabled]
         return Term(
             self, table, 2 * likeness[n_tabled:].sum(), by_end[[0, -1]] @ self.node_features.T

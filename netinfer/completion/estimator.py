@@ -313,6 +313,7 @@ class NetworkCompleter(BaseEstimator):
 
     def _known_of(self, y: Any, nodes: Nodes) -> tuple[KnownRows, TrainingPairs, Degrees]:
         given = resolve_known(y, nodes.given)
+        settings.require_same_sides(given)
         degrees = settings.degrees_for(self.degrees, given)
         known = given.take(nodes.order)
         settings.require_room(known)

@@ -1,6 +1,6 @@
 """All the features of one network, for any of its edges that are known."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -45,9 +45,10 @@ class Evidence:
         return values
 
     def describe_batch(self, pairs: Batch) -> Floats:
+        """As `describe`. A grid's pairs go row by row."""
         shape = np.broadcast_shapes(pairs.first.shape, pairs.second.shape)
         values = np.empty((len(self.owners), *shape))
-        for at, view in enumerate(view for each in self.features for view in each.views(pairs)):
+        for at, view in enumerate(_views(self.features, pairs)):
             values[at] = view
         return values.reshape(len(values), -1).T
 
@@ -67,11 +68,10 @@ class EvidenceSource:
     def describe(
         self, known: KnownRows, model: AttributeModel | None, pairs: Integers, share: float = 1.0
     ) -> Floats:
-        """What that evidence says of some pairs. Only a few features are held at a time."""
+        """As `evidence(...).describe(pairs)`, but holding only a few features at a time."""
         of_attributes, of_edges, _ = self._features(known, model, share)
         listed = PairList(*np.ascontiguousarray(pairs.T))
-        features = chain(of_attributes, of_edges)
-        return np.array([view for each in features for view in each.views(listed)], np.float64).T
+        return np.array([*_views(chain(of_attributes, of_edges), listed)], np.float64).T
 
     def _features(
         self, known: KnownRows, model: AttributeModel | None, share: float = 1.0
@@ -89,3 +89,7 @@ class EvidenceSource:
 
         learned = table.learned(graph, points, model) if points and model else ()
         return [*learned, *self._given], of_edges(), is_new
+
+
+def _views(features: Iterable[Feature], pairs: Batch) -> Iterator[Floats]:
+    return (view for feature in features for view in feature.views(pairs))

@@ -16,7 +16,7 @@ from netinfer.completion.folds import FoldRunner, HeldOut
 from netinfer.completion.lines import fit_lines
 from netinfer.completion.model import BARE, NEW, SEEN, PairModel
 from netinfer.completion.sampling import Examples, Sample, draw_edges, draw_non_edges
-from netinfer.completion.training import TrainingPairs
+from netinfer.completion.training import TrainingPairs, in_group_with_edges
 from netinfer.completion.validation import Trial
 from netinfer.core.progress import progress_bar
 from netinfer.core.threads import in_threads, in_workers
@@ -73,7 +73,7 @@ def fit_model(
     likely = likely_pairs(source, known, first_stage, n_threads)
     planned, held_out = folds.plan_folds(training, hidden_nodes, likely, rng), list[HeldOut]()
     unlisted = draw_unlisted(training, likely)
-    del likely  # This and the edges below are large, so they go before the evidence comes.
+    del likely  # Large, as are the folds' edges: both are freed before the evidence is built.
     with progress_bar(progress, len(planned) + 2, "Learning", "step") as report:
         for each in in_workers(runner.run, planned, n_threads):
             held_out.append(each)
@@ -82,18 +82,11 @@ def fit_model(
         held_out = [replace(each, edges=None) for each in held_out]
         edges = edges[np.argsort(known.space.keys(edges.sample.pairs))]
         evidence = source.evidence(known, first_stage)
-        of_pairs, of_nodes = (
-            [each for each in held_out if (each.fold.nodes is None) == kind]
-            for kind in (True, False)
-        )
-        # On wide tables the trees add nothing but time.
-        learn = partial(
-            _learn,
-            evidence,
-            of_pairs,
-            of_nodes,
-            not (nodes.points and nodes.points.is_sparse),
-        )
+        of_pairs = [each for each in held_out if each.fold.nodes is None]
+        of_nodes = [each for each in held_out if each.fold.nodes is not None]
+        # On wide, sparse tables the trees add nothing but time.
+        has_trees = not (nodes.points and nodes.points.is_sparse)
+        learn = partial(_learn, evidence, of_pairs, of_nodes, has_trees)
         classifiers, trials = zip(*in_threads(learn, (SEEN, NEW, BARE), n_threads), strict=True)
     model = model_of(evidence, list(classifiers), training, missing, unlisted)
 
@@ -136,8 +129,7 @@ def model_of(
     known, space = training.known, training.known.space
     logits = classifiers[SEEN].logits(evidence.describe(unlisted.pairs))
     shifts = log_odds_shifts(training, missing, logits, unlisted.counts)
-    groups = space.strata() // 2
-    has_edges = np.isin(groups, groups[known.edges]) | ~evidence.is_new
+    has_edges = in_group_with_edges(known) | ~evidence.is_new
     kinds = np.where(has_edges, np.where(evidence.is_new, NEW, SEEN), BARE)
     return PairModel(evidence, classifiers, kinds, shifts, space.directed)
 
@@ -158,13 +150,13 @@ def _learn(
     lines, logits = fit_lines(examples, owners, [split[1:] for split in splits])
     counts = examples.sample.counts
     classifier = Classifier(lines, counts @ examples.values / (counts.sum() or 1))
-    sample = Sample.join([each.examples.sample for each in held_out])
+    unpooled = Sample.join([each.examples.sample for each in held_out])
     tested = np.concatenate([np.flatnonzero(split[2]) for split in splits])
     classifier = with_bends(classifier, examples.sample[tested], np.concatenate(logits))
     if has_trees and case != BARE:
         classifier = with_trees(classifier, examples)
     trials = [
-        Trial(nodes, sample[is_tested], classifier.bent(own))
+        Trial(nodes, unpooled[is_tested], classifier.bent(own))
         for (nodes, _, is_tested), own in zip(splits, logits, strict=True)
     ]
     return classifier, trials

@@ -23,7 +23,7 @@ _NON_EDGES = 15_000
 
 @dataclass(frozen=True, eq=False)
 class Fold:
-    """Hidden nodes, or else hidden pairs; and known pairs, of which the hidden will be examples."""
+    """The `nodes` or the `pairs` to hide, and the `sample` of known pairs to test on."""
 
     round: int
     sample: Sample
@@ -37,7 +37,8 @@ class Fold:
 class HeldOut:
     """A fold's examples, and the first stage that was fitted without them.
 
-    A fold of pairs also has the values of all its hidden edges, which may be more.
+    In the first round, a fold of pairs also has the values of all its hidden `edges`, sampled or
+    not.
     """
 
     fold: Fold
@@ -106,9 +107,10 @@ class FoldRunner:
 
     def with_best_penalty(self, hidden_sets: list[Booleans]) -> "FoldRunner":
         """Choose the penalty that best predicts the pairs of hidden nodes."""
+        if self.learner is None:
+            return self
         losses, n_edges = np.zeros(len(PENALTIES)), 0
-        for hidden in hidden_sets[:_FIFTHS] if self.learner else ():
-            assert self.learner is not None
+        for hidden in hidden_sets[:_FIFTHS]:
             held_out = self.sample.touches(hidden)
             train, test = self.sample[~held_out], self.sample[held_out]
             for at, fitted in enumerate(self.learner.fit_terms(train, PENALTIES)):
@@ -126,16 +128,25 @@ class FoldRunner:
         if fold.nodes is not None:
             return self._hide_nodes(fold, fold.nodes)
         assert fold.pairs is not None
-        known, sample = self.training.known, fold.sample
-        model = self.first_stage(known.space.are_among(self.sample.pairs, fold.pairs))
-        others = fold.pairs[known.space.are_among(fold.pairs, known.edges) & (not fold.round)]
-        rest = Sample.of(others[~known.space.are_among(others, sample.pairs)], True)
-        joined, left = Sample.join([sample, rest]), self.training.without_pairs(fold.pairs)
-        both = Examples(joined, self.source.describe(left, model, joined.pairs, fold.share))
-        edges = both[both.sample.linked]
+        return self._hide_pairs(fold, fold.pairs)
+
+    def _hide_pairs(self, fold: Fold, hidden: Integers) -> HeldOut:
+        space, sample = self.training.known.space, fold.sample
+        known = self.training.without_pairs(hidden)
+        model = self.first_stage(space.are_among(self.sample.pairs, hidden))
+        if fold.round:
+            values = self.source.describe(known, model, sample.pairs, fold.share)
+            # Row by row, as in the first round: the layout sets the order of later sums.
+            return HeldOut(fold, Examples(sample, np.ascontiguousarray(values)), model)
+        # The first round also describes the hidden edges that the sample lacks.
+        is_edge = space.are_among(hidden, self.training.known.edges)
+        unsampled = Sample.of(hidden[is_edge & ~space.are_among(hidden, sample.pairs)], True)
+        joined = Sample.join([sample, unsampled])
+        both = Examples(joined, self.source.describe(known, model, joined.pairs, fold.share))
+        edges = both[joined.linked]
         # The fitted model keeps these for every edge, so they are held in single precision.
-        kept = None if fold.round else Examples(edges.sample, edges.values.astype(np.float32))
-        return HeldOut(fold, both[np.arange(len(sample))], model, kept)
+        edges = Examples(edges.sample, edges.values.astype(np.float32))
+        return HeldOut(fold, both[np.arange(len(sample))], model, edges)
 
     def _hide_nodes(self, fold: Fold, hidden: Booleans) -> HeldOut:
         known = self.training.without_nodes(hidden)

@@ -43,10 +43,6 @@ class Similar:
     similarities: Floats
     coordinates: Floats
 
-    @property
-    def ranks(self) -> Integers:
-        return np.arange(len(self.pairs)) - np.searchsorted(self.pairs[:, 0], self.pairs[:, 0])
-
     @classmethod
     def from_matrix(cls, matrix: Floats) -> "Similar":
         """From similarities on any scale."""
@@ -59,6 +55,11 @@ class Similar:
         best = np.vstack([np.argsort(each, axis=1, kind="stable")[:, :count] for each in blocks])
         pairs = np.column_stack([np.repeat(np.arange(n_nodes), count), best.ravel()])
         return cls(pairs, matrix[*pairs.T], left * np.sqrt(strengths))
+
+
+def ranks_of(pairs: Integers) -> Integers:
+    """Each pair's place, from 0, among those of its first node, by which they are sorted."""
+    return np.arange(len(pairs)) - np.searchsorted(pairs[:, 0], pairs[:, 0])
 
 
 class Distance:

@@ -108,6 +108,8 @@ class Reader:
             groups = parts[0] if partners is None else parts
         tables = [each if _is_bare(each) else as_table(each) for each in tables]
         given = self._space(tables, y)
+        if given.n_nodes < 2 and self._sides:  # At the first call, the encoder says so.
+            raise ValueError(f"A network needs at least two nodes, but X has {given.n_nodes}.")
         if given.n_nodes > MOST_NODES:
             raise ValueError(
                 f"There are {given.n_nodes:,} nodes, but the limit is {MOST_NODES:,} nodes. "
@@ -116,7 +118,9 @@ class Reader:
         sides = given.sides[: 1 + (given.n_first is not None)]
         given = given.within(groups_of_sides(groups, [given.labels[side] for side in sides]))
         tables = [None if _is_bare(each) else each for each in (*tables, None)[: len(sides)]]
-        self._check_like_first(tables, pair_attributes, groups)
+        if not self._sides:
+            self._settle(tables, pair_attributes)
+        self._check_like_first(tables, pair_attributes)
 
         orders, read = [], list[Any]()
         for side, table, reading in zip(sides, tables, self._sides, strict=True):
@@ -170,18 +174,20 @@ class Reader:
             *labels[: 3 - len(tables)], *map(labels_of, tables[1:]), directed=self._directed
         )
 
-    def _check_like_first(self, tables: list[Any], pair_attributes: Any, groups: Any) -> None:
-        if not self._sides:
-            names = [() if table is None else column_names(table) for table in tables]
-            for own, others in zip(names, names[::-1], strict=True):
-                # A column of the other side is for that side to read.
-                kinds = self._column_types and {
-                    name: kind
-                    for name, kind in self._column_types.items()
-                    if name in own or name not in others
-                }
-                self._sides.append(_Table(kinds) if len(own) else None)
-            self._pairs = None if pair_attributes is None else PairReader()
+    def _settle(self, tables: list[Any], pair_attributes: Any) -> None:
+        """Make a reader for each table of the first call."""
+        names = [() if table is None else column_names(table) for table in tables]
+        for own, others in zip(names, names[::-1], strict=True):
+            # A column of the other side is for that side to read.
+            kinds = self._column_types and {
+                name: kind
+                for name, kind in self._column_types.items()
+                if name in own or name not in others
+            }
+            self._sides.append(_Table(kinds) if len(own) else None)
+        self._pairs = None if pair_attributes is None else PairReader()
+
+    def _check_like_first(self, tables: list[Any], pair_attributes: Any) -> None:
         had, has = ([each is not None for each in parts] for parts in (self._sides, tables))
         if had != has or (self._pairs is None) != (pair_attributes is None):
             parts = zip(("X", "partners"), had, strict=False)

@@ -35,12 +35,13 @@ class PairReader:
 
     def __init__(self) -> None:
         self._encoder: TableEncoder | None = None
+        #: The column behind each feature, or None until a table has been read.
+        self._names: list[Any] | None = None
 
     def read(self, table: Any, given: PairSpace, order: Integers) -> PairTable:
         """`order` has, for each node of the result, its row in `given`."""
-        pairs, columns = (_from_frame if isinstance(table, pd.DataFrame) else _from_array)(
-            table, given
-        )
+        list_pairs = _from_frame if isinstance(table, pd.DataFrame) else _from_array
+        pairs, columns = list_pairs(table, given)
         is_pair = given.allows(*pairs.T)
         pairs, columns = np.argsort(order)[pairs[is_pair]], columns[is_pair].reset_index(drop=True)
         space = given.take(order)
@@ -50,20 +51,7 @@ class PairReader:
             raise ValueError(f"pair_attributes lists {space.name(*pair)} twice.")
         pairs, columns = pairs[by_pair], columns.iloc[by_pair]
 
-        values, names = np.empty((len(pairs), 0)), []
-        if columns.shape[1]:
-            if self._encoder is None:
-                self._encoder = TableEncoder(standardize=True, keep_constant=True)
-                read = self._encoder.fit_transform(columns)
-            else:
-                read = self._encoder.transform(columns)
-            names = np.repeat(columns.columns, np.diff(read.columns.bounds)).tolist()
-            if len(names) > _MOST_FEATURES:
-                raise ValueError(
-                    f"pair_attributes has {len(names):,} numbers and levels, but the limit is "
-                    f"{_MOST_FEATURES}. Leave out some of {list_some(dict.fromkeys(names))}."
-                )
-            values = dense(read.values)
+        values = self._encode(columns)
 
         # Without a direction, a pair that is listed both ways has the mean of the two.
         distinct = space.unique(pairs)
@@ -72,7 +60,39 @@ class PairReader:
         np.add.at(sums, owners + 1, np.column_stack([values, np.ones(len(pairs))]))
         lines = sparse.csr_array((np.arange(len(distinct)) + 1, distinct.T), (space.n_nodes,) * 2)
         lines = lines if space.directed else lines + lines.T
-        return PairTable(lines, sums / np.maximum(sums[:, -1:], 1), [*names, "listed pair"])
+        names = [*(self._names or ()), "listed pair"]
+        return PairTable(lines, sums / np.maximum(sums[:, -1:], 1), names)
+
+    def _encode(self, columns: pd.DataFrame) -> Floats:
+        """The features that the first table had, whatever other columns this one has."""
+        if self._names is None:
+            return self._fit(columns)
+        if self._encoder is None:
+            return np.empty((len(columns), 0))
+        if absent := [name for name in dict.fromkeys(self._names) if name not in columns]:
+            raise ValueError(
+                f"pair_attributes lacks columns that the model was fitted to: {list_some(absent)}."
+            )
+        return dense(self._encoder.transform(columns).values)
+
+    def _fit(self, columns: pd.DataFrame) -> Floats:
+        self._names = []
+        if not columns.shape[1]:
+            return np.empty((len(columns), 0))
+        if len(columns) < 2:
+            raise ValueError(
+                "pair_attributes must list at least two pairs that can be edges, but lists "
+                f"{len(columns)}."
+            )
+        self._encoder = TableEncoder(standardize=True, keep_constant=True)
+        read = self._encoder.fit_transform(columns)
+        self._names = names = np.repeat(columns.columns, np.diff(read.columns.bounds)).tolist()
+        if len(names) > _MOST_FEATURES:
+            raise ValueError(
+                f"pair_attributes has {len(names):,} numbers and levels, but the limit is "
+                f"{_MOST_FEATURES}. Leave out some of {list_some(dict.fromkeys(names))}."
+            )
+        return dense(read.values)
 
 
 def _from_frame(frame: pd.DataFrame, space: PairSpace) -> tuple[Integers, pd.DataFrame]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from netinfer.completion.training import TrainingPairs
+from netinfer.completion.training import TrainingPairs, in_group_with_edges
 from netinfer.core.distribution import DegreeDistribution
 from netinfer.core.errors import option, quote
 from netinfer.core.known import KnownRows
@@ -75,8 +75,7 @@ def has_new_nodes(known: KnownRows, given: bool | None, missing: float, degrees:
     """Whether the nodes that a plain edge list never names are new."""
     if given is not None or not len(known.edges) or fair_sample(known):
         return bool(given)
-    groups = known.space.strata() // 2
-    listed = known.take(np.flatnonzero(np.isin(groups, groups[known.edges])))
+    listed = known.take(np.flatnonzero(in_group_with_edges(known)))
     if not (doubt := doubt_about_unnamed(listed, missing)):
         return False
     if degrees is None:
@@ -101,6 +100,15 @@ def require_both_outcomes(training: TrainingPairs) -> None:
         raise ValueError(
             "The nodes that have a known edge are all linked to each other, so there is no "
             "non-edge to learn from. Give more edges, or the nodes that were surveyed."
+        )
+
+
+def require_same_sides(known: KnownRows) -> None:
+    if known.had_sides:
+        raise ValueError(
+            "The known network is two-mode, but there is only one table of nodes. Give the second "
+            f"side as {option('partners')}. To ignore the sides, give the edges as a plain list of "
+            "pairs."
         )
 
 

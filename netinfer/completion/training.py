@@ -34,10 +34,7 @@ class TrainingPairs:
             return TrainingPairs(_with_respondents(sample))
         is_covered = degrees_of(known.edges, known.n_nodes) > 0
         if not new_nodes:
-            groups = (
-                np.zeros(known.n_nodes, int) if known.space.groups is None else known.space.groups
-            )
-            is_covered = np.isin(groups, groups[is_covered])  # A group with no edge is all new.
+            is_covered = in_group_with_edges(known)  # A group with no edge is all new.
         listed = KnownRows.of(known.space, known.edges, surveyed=is_covered)
         return TrainingPairs(listed, is_edge_list=True, covers_named_only=new_nodes)
 
@@ -62,6 +59,12 @@ class TrainingPairs:
             pairs[~known.space.are_among(pairs, hidden)] for pairs in (known.edges, known.non_edges)
         )
         return replace(known, edges=edges, non_edges=non_edges)
+
+
+def in_group_with_edges(known: KnownRows) -> Booleans:
+    """The nodes whose group has a known edge. Without groups, all nodes are one group."""
+    groups = np.zeros(known.n_nodes, int) if known.space.groups is None else known.space.groups
+    return np.isin(groups, groups[known.edges])
 
 
 def find_seen_nodes(known: KnownRows) -> Booleans:

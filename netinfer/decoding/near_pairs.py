@@ -11,7 +11,7 @@ from netinfer.core.threads import in_threads
 from netinfer.core.types import Integers
 from netinfer.decoding.scores import Gravity
 
-#: In more, a tree prunes too little.
+#: In more dimensions than these, a k-d tree prunes too little.
 MOST_DIMENSIONS = 8
 _FIRST_BAND, _PROBES = 256, 256
 
@@ -19,7 +19,7 @@ _FIRST_BAND, _PROBES = 256, 256
 def near_pairs(
     gravity: Gravity, nodes: Integers, floor: float, most: int, n_threads: int
 ) -> Integers | None:
-    """Pairs of `nodes` that include all which score `floor`; None if there are about `most`.
+    """Pairs of `nodes` that include all that reach `floor`; None if likely to be over `most`.
 
     The nodes are split into bands of size, and each two bands are searched within one radius.
     """

@@ -127,7 +127,7 @@ class Leaders:
             self._prune()
 
     def take(self, count: int, degrees: Integers, room: Integers) -> Integers:
-        """The first `count` that there is `room` for. It and `degrees` are kept up to date."""
+        """The first `count` that there is `room` for. This updates `room` and `degrees`."""
         self._prune()
         (keys,), (values,) = self._keys, self._values
         order = np.argsort(-values)

@@ -10,7 +10,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.metrics.pairwise import rbf_kernel
 
 from benchmarks.suite.completion_tasks import Task, planted_task
-from netinfer import KnownPairs, NetworkCompleter, read_network
+from netinfer import KnownPairs, NetworkCompleter, assign, read_network
 
 TASK = planted_task(120, 600)
 TABLE = pd.DataFrame(TASK.table[:, :5], [f"n{at}" for at in range(120)], list("abcde"))
@@ -207,3 +207,30 @@ def test_files_tell_known_edges_from_predicted_ones(model, tmp_path, extension):
     assert_array_equal(read_network(path, TABLE.index).edges, model.network_.edges)
     predicted = read_network(path, TABLE.index, where={"status": "predicted"})
     assert_array_equal(predicted.edges, model.predicted_.edges)
+
+
+def test_a_two_mode_network_needs_a_table_for_each_side():
+    with pytest.raises(ValueError, match="Give the second side as partners"):
+        fit(TASK.table[:10], assign(TASK.table[:10, :5], capacity=2))
+
+
+def test_other_nodes_may_have_no_pair(model):
+    assert not len(model.predict_network(TABLE, groups=range(120)).edges)
+    with pytest.raises(ValueError, match="at least two nodes, but X has 1"):
+        model.predict_network(TABLE[:1])
+
+
+def test_later_pair_attributes_are_read_by_the_fitted_columns():
+    ends = pd.DataFrame(LISTED.edges[::2], columns=["source", "target"])
+    pairs = ends.assign(w=np.arange(len(ends)) % 7)
+    for fitted in ends, pairs:
+        model = fit(TASK.table, LISTED.edges, pair_attributes=fitted, n_edges=20)
+        same, wider = (
+            model.predict_network(TASK.table, LISTED.edges, pair_attributes=each)
+            for each in (fitted, pairs.assign(other=-pairs["w"]))
+        )
+        assert_array_equal(wider.scores, same.scores)
+    with pytest.raises(ValueError, match="lacks columns that the model was fitted to: 'w'"):
+        model.predict_network(TASK.table, pair_attributes=ends)
+    with pytest.raises(ValueError, match="at least two pairs that can be edges, but lists 1"):
+        fit(TASK.table, LISTED.edges, pair_attributes=pairs[:1])

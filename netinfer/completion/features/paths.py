@@ -15,7 +15,7 @@ _MOST_PATHS, _PATHS_PER_NODE = 4_000_000, 150
 
 
 def two_steps(graph: Graph, middles: Floats | float = 1.0) -> sparse.csr_array:
-    """Paths of two edges, weighted by their `middles`. Where they are too many, hubs are not."""
+    """Paths of two edges, weighted by `middles`. If too many, those via hubs are left out."""
     first = scaled(graph.links, columns=middles * ~_has_too_many_paths(graph)).copy()
     first.eliminate_zeros()
     return sparse.csr_array(first @ graph.links)

@@ -7,7 +7,7 @@ from scipy import linalg, sparse
 
 from netinfer.completion.features.base import Feature, Graph, Product, scaled, unit_rows
 from netinfer.completion.features.walks import sketch, smoothed
-from netinfer.completion.geometry import Similar
+from netinfer.completion.geometry import Similar, ranks_of
 from netinfer.core.known import KnownRows
 from netinfer.core.pairs import adjacency_of, unique_pairs
 from netinfer.core.types import Booleans, Floats, Integers
@@ -34,10 +34,11 @@ class Likeness:
             [side.pairs + start for side, start in zip(sides, [0, sizes[0]], strict=False)],
             dtype=np.int32,
         )
-        shape, ranks = (sum(sizes),) * 2, np.concatenate([side.ranks for side in sides])
+        shape, ranks = (sum(sizes),) * 2, np.concatenate([ranks_of(side.pairs) for side in sides])
         similarities = np.concatenate([side.similarities for side in sides])
         self.votes = [sparse.csr_array((similarities**power, pairs.T), shape) for power in _POWERS]
-        weights = similarities * (_LINK_WEIGHT / (similarities.mean() or 1))
+        usual = similarities.mean() if similarities.any() else 1
+        weights = similarities * (_LINK_WEIGHT / usual)
         self.pairs, self.similarities = pairs, similarities
         is_near = ranks < _N_LINKED
         near = sparse.csr_array((weights[is_near], pairs[is_near].T), shape)

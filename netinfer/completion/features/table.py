@@ -9,7 +9,7 @@ from scipy import sparse
 
 from netinfer.completion.attributes import AttributeModel, Curves
 from netinfer.completion.features.base import Computed, Feature, Graph, Product, entry
-from netinfer.completion.geometry import Distance, Points
+from netinfer.completion.geometry import Distance, Points, ranks_of
 from netinfer.completion.inputs import Nodes
 from netinfer.completion.pair_table import PairTable
 from netinfer.core.types import Floats
@@ -58,8 +58,7 @@ def learned(graph: Graph, points: Points, model: AttributeModel) -> Iterator[Fea
     if not points.is_wide and graph.space.n_first is None:
         # Where edges are local, being among the very nearest says more than any distance.
         pairs = distance.nearest(graph.space, _N_NEAREST, 1)[0]
-        ranks = np.arange(len(pairs)) - np.searchsorted(pairs[:, 0], pairs[:, 0])
-        places = sparse.csr_array((1 / (ranks + 1), pairs.T), graph.links.shape)
+        places = sparse.csr_array((1 / (ranks_of(pairs) + 1), pairs.T), graph.links.shape)
         same = sparse.eye_array(len(radii), format="csr")
         yield from graph.of_ways(TOGETHER, [(places, same), (same, places)])
 

@@ -48,10 +48,8 @@ def _best_bridges(decoder: Decoder, parts: Integers) -> Integers:
     for ways in decoder.scan(read):
         for nodes, others, scores in ways:
             is_better = scores > best[nodes]
-            best[nodes[is_better]], partners[nodes[is_better]] = (
-                scores[is_better],
-                others[is_better],
-            )
+            best[nodes[is_better]] = scores[is_better]
+            partners[nodes[is_better]] = others[is_better]
     order = np.argsort(-best, kind="stable")[: np.count_nonzero(best > -np.inf)]
     nodes = order[np.sort(np.unique(parts[order], return_index=True)[1])]
     ranks = np.arange(1.0, len(nodes) + 1)
