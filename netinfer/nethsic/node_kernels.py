@@ -208,7 +208,7 @@ _PAPER = [
         "degree_delta",
         operator=graphs.equal_degrees,
         scorer=partial(scorers.plain, DegreeDeltaScorer),
-        work=lambda n, rank: n * (2 + rank / 3),
+        work=lambda n, rank: n * (0.2 + rank / 6),
         crowding=40,
     ),
     _on_paths(
@@ -230,7 +230,7 @@ _PAPER = [
         ShortestPathScorer,
         0,
         operator=lambda adjacency: graphs.gram_of(graphs.distances(adjacency)),
-        work=lambda n, rank: n**3 * (1.6 + rank / 5),
+        work=lambda n, rank: n**3 * (0.2 + rank / 20),
     ),
 ]
 _OTHERS = [

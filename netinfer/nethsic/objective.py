@@ -6,11 +6,14 @@ import numpy as np
 
 from _netinfer.base.monitor import Monitor
 from _netinfer.hsic.candidates import Candidates
+from _netinfer.hsic.common_neighbors import LowRankNeighborScorer
 from _netinfer.hsic.degree import DegreeScorer
+from _netinfer.hsic.degree_delta import DegreeDeltaScorer
 from _netinfer.hsic.finder import Finder
 from _netinfer.hsic.lasting_list import LastingList
-from _netinfer.hsic.scorer import Scorer, SeparableScorer
-from _netinfer.hsic.shortlist import Shortlist
+from _netinfer.hsic.leading_nodes import LeadingNodes
+from _netinfer.hsic.scorer import Scorer
+from _netinfer.hsic.streaks import Streaks
 from netinfer.core.known import KnownRows
 from netinfer.core.types import Floats
 from netinfer.nethsic.centred_kernel import CentredKernel, number_rows
@@ -37,11 +40,13 @@ class Objective:
     def finder(
         self, scorer: Scorer, candidates: Candidates, direction: int, known: KnownRows
     ) -> Finder:
-        if isinstance(scorer, SeparableScorer):
+        if isinstance(scorer, DegreeScorer | DegreeDeltaScorer):
             starts = [] if self.head_start is None else [self.head_start]
             strata = known.space.strata(known.surveyed)
             twins = number_rows(np.column_stack([self.kernel.twins, strata, *starts]))
             if isinstance(scorer, DegreeScorer):
                 return LastingList(scorer, candidates, direction, twins)
-            return Shortlist(scorer, candidates, direction, twins)
+            return LeadingNodes(scorer, candidates, direction, twins)
+        if isinstance(scorer, LowRankNeighborScorer):
+            return Streaks(scorer, candidates, direction)
         return self.node_kernel.finder(scorer, candidates, direction)

@@ -22,7 +22,7 @@ from netinfer.nethsic.degree_limits import make_room, within_limits
 from netinfer.nethsic.objective import ADD, REMOVE, Objective
 
 SEARCHES = ("forward", "backward", "stepwise", "swap", "anneal")
-_BYTES_PER_EDGE = 160
+_BYTES_PER_EDGE = 250
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,6 +10,8 @@ from scipy import sparse
 
 from _netinfer.base.monitor import Monitor
 from _netinfer.hsic.greedy import make_best_moves
+from _netinfer.hsic.row_bounds import RowBounds
+from _netinfer.hsic.shortlist import Shortlist
 from netinfer import KnownPairs, NetHSIC
 from netinfer.core.pair_space import PairSpace
 from netinfer.nethsic.centred_kernel import CentredKernel
@@ -95,7 +97,7 @@ def test_skipping_candidates_changes_nothing(name, data):
     assert len(moves) == n_moves or not is_open.any()
 
 
-@pytest.mark.parametrize("name", ["degree", "degree_delta"])
+@pytest.mark.parametrize("name", ["degree", "degree_delta", "common_neighbors"])
 @pytest.mark.parametrize("form", ["plain", "skewed", "wide", "sparse", "mixed", "gram", "steered"])
 def test_long_searches_take_the_best_pair_at_every_step(name, form):
     """Long enough for lists to be reused, slack to be measured and potentials to be rebuilt."""
@@ -114,16 +116,46 @@ def test_long_searches_take_the_best_pair_at_every_step(name, form):
         start = 20 * random.standard_normal(n)
         search = replace(search, objective=replace(search.objective, head_start=start))
     is_open, degrees = np.triu(np.ones((n, n), bool), 1), np.zeros(n)
+    pulls = np.zeros((n, n))
     for u, v in search.forward(2500):
         own, coupling = np.diag(gram) + 2 * (gram @ degrees + start), 2
         if name == "degree_delta":
             gaps = degrees[:, None] - degrees
             own = 2 * (np.diag(gram) + (gram * ((gaps == -1) * 1 - (gaps == 0))).sum(axis=1))
             coupling = 4 * (gaps == 0) - 2 * (np.abs(gaps) == 1)
-        gains = np.where(is_open, own[:, None] + own + coupling * gram, -np.inf)
+        gains = own[:, None] + own + coupling * gram
+        if name == "common_neighbors":
+            gains = np.diag(gram)[:, None] + np.diag(gram) + 2 * (pulls + pulls.T)
+            pulls[[u, v]] += gram[[v, u]]
+        gains = np.where(is_open, gains, -np.inf)
         assert gains[u, v] >= gains.max() - 1e-7
         is_open[u, v] = False
         degrees[[u, v]] += 1
+
+
+@pytest.mark.parametrize("name", ["degree_delta", "common_neighbors"])
+@settings(max_examples=12)
+@given(
+    width=st.sampled_from([1, 2, 4, 12]),
+    power=st.sampled_from([1, 1, 3]),
+    n_levels=st.sampled_from([0, 20, 200]),
+    max_degree=st.sampled_from([None, None, 150]),
+    seed=st.integers(0, 2**32),
+)
+def test_passing_over_few_nodes_changes_nothing(name, width, power, n_levels, max_degree, seed):
+    """At a size where pools and streaks leave most nodes out, against finders that read all."""
+    random, n = np.random.default_rng(seed), 1500
+    dense = random.standard_normal((n, width)) ** power
+    levels = sparse.csr_array(np.eye(n_levels + 1)[random.integers(n_levels + 1, size=n)])
+    kernel = CentredKernel(dense - dense.mean(axis=0), levels if n_levels else None)
+    search = make_search(kernel, name, max_degree=max_degree)
+    parts = search.objective.scorer(Monitor()), search.constraints.candidates(), ADD
+    plain = Shortlist(*parts, np.arange(n)) if name == "degree_delta" else RowBounds(*parts)
+    expected, found = make_best_moves(plain, 3 * n), search.forward(3 * n)
+    # Two equal gains may be taken in either order, and the searches then part.
+    n_same = np.argmax(np.append((expected != found).any(axis=1), True))
+    gains = [search.trace_path(edges[: n_same + 1])[1] for edges in (expected, found)]
+    np.testing.assert_allclose(*gains, rtol=1e-11, atol=1e-8)
 
 
 @pytest.mark.parametrize("name", SKIPPING)

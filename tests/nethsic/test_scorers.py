@@ -91,6 +91,26 @@ def test_a_table_kept_between_steps_equals_a_fresh_one(name, n, density, seed):
         np.testing.assert_allclose(kept.gains(ADD), expected, atol=1e-11 * scale)
 
 
+@settings(max_examples=15)
+@given(st.sampled_from([1, 4, 9]), st.integers(0, 2**32))
+def test_shortest_path_mends_its_table_after_small_changes(rank, seed):
+    """Edges between the twigs of a long path change few distances, and the table is kept."""
+    random, n = np.random.default_rng(seed), 90
+    kernel, gram = low_rank(n, rank, seed)
+    edges = {(u, u + 1) for u in range(49)} | {(10 * (u % 5), u) for u in range(50, 84)}
+    scorer = make_scorer(kernel, "shortest_path", n_threads=2)
+    scorer.load(as_array(edges))
+    scorer.gains(ADD)
+    choices = [(u, u + 5) for u in range(50, 79)] + [(u, u + 1) for u in range(84, 89)]
+    for n_moves in 1, 2, 1, 3:
+        moves = as_array(random.choice(choices, n_moves).tolist())
+        scorer.play(moves)
+        for move in moves.tolist():
+            edges ^= {tuple(move)}
+        pairs = [*random.choice(list(combinations(range(n), 2)), 4).tolist(), [3, moves[0, 0]]]
+        assert_gains(scorer, gram, edges, "shortest_path", [ADD], list(map(tuple, pairs)))
+
+
 @pytest.mark.parametrize("name", INCREMENTAL)
 def test_caches_do_not_drift_over_a_long_run(name):
     n, random = 70, np.random.default_rng(1)
@@ -145,10 +165,10 @@ def test_spectral_kernels_with_parameters(name, parameters, data):
     assert_gains(scorer, gram, edges, name, [ADD, REMOVE], **parameters)
 
 
-@pytest.mark.parametrize("n_pairs", [10, 300, 5000])
-def test_the_edge_set_is_right_both_hashed_and_as_a_full_matrix(n_pairs):
-    random, (kernel, gram) = np.random.default_rng(0), low_rank(900, 2)
-    pairs = np.column_stack(np.triu_indices(900, 1))
+@pytest.mark.parametrize("n_pairs", [10, 3000, 9000])
+def test_the_edge_set_is_right_with_rows_hashed_and_whole(n_pairs):
+    random, (kernel, gram) = np.random.default_rng(0), low_rank(3200, 2)
+    pairs = np.column_stack(np.triu_indices(3200, 1))
     moves = random.choice(random.choice(pairs, n_pairs, replace=False), 4 * n_pairs)
     scorer = make_scorer(kernel, "laplacian")
     scorer.play(moves)

@@ -8,12 +8,13 @@ cdef struct Slot:
 
 @cython.final
 cdef class PairSet:
-    cdef int n_words
+    cdef int n_nodes, n_words
     cdef Slot* slots
-    cdef int64_t n_used, largest_key
+    cdef int64_t n_used
     cdef int log_capacity
-    # Whether every key has a slot of its own, at its own index.
-    cdef bint is_direct
+    # Each node's whole row, or NULL while its words are hashed; and how many of those are not zero.
+    cdef uint64_t** rows
+    cdef int[::1] n_slots
 
     cdef int put(self, int u, int v, bint present) except -1 nogil
     cdef bint contains(self, int u, int v) noexcept nogil
@@ -22,6 +23,10 @@ cdef class PairSet:
     # List u's partners in increasing order, and return their number.
     cdef int partners(self, int u, int* nodes) noexcept nogil
 
+    cdef inline uint64_t word_at(self, int u, int word) noexcept nogil:
+        return self.rows[u][word] if self.rows[u] else self.find(u, word).bits
+
     cdef Slot* find(self, int u, int word) noexcept nogil
+    cdef int unhash(self, int u) except -1 nogil
     cdef int put_bit(self, int u, int v, bint present) except -1 nogil
     cdef int rehash(self) except -1 nogil

@@ -3,8 +3,9 @@
 Three layers, each of which sees only the contract (the `.pxd`) of the one below:
 
 searches    `greedy`, `swap` and `anneal` decide which moves to make.
-finders     `finder`, `row_bounds`, `shortlist` and `lasting_list` find the best open pair among the
-            `candidates`, scoring as few as the scorer's structure allows.
+finders     `finder`, `row_bounds` and `shortlist` find the best open pair among the `candidates`,
+            scoring as few as the scorer's structure allows. `streaks`, `lasting_list` and
+            `leading_nodes` each know one scorer, and pass over the nodes only now and then.
 scorers     one per node kernel L (see `scorer.pxd`). Each caches enough to say what adding or
             removing an edge would do to tr(K L), without forming L. K comes from `kernel`.
 """

@@ -16,9 +16,6 @@ from _netinfer.hsic.scorer cimport Scorer, rounding
 
 cdef class NeighborScorer(Scorer):
 
-    cdef int[::1] neighbors
-    cdef double peak_degree
-
     def __init__(self, Kernel kernel, Monitor monitor):
         super().__init__(kernel, monitor)
         self.neighbors = np.empty(self.n_nodes, dtype=np.intc)
@@ -26,23 +23,23 @@ cdef class NeighborScorer(Scorer):
         self.moves_between_rebuilds *= 64
 
     cdef double overlap(self, int u, int v) except? -1 nogil:
-        """M[u, v] + M[v, u]."""
         raise NotImplementedError
 
     cdef int absorb(self, int u, int v, int direction) except -1 nogil:
-        """Account for v's joining or leaving the neighbours of u."""
         raise NotImplementedError
 
     cdef void clear(self) noexcept nogil:
         pass
 
+    cdef int list_neighbors(self, int u) noexcept nogil:
+        return self.edges.partners(u, &self.neighbors[0]) if self.degrees[u] > 0 else 0
+
     cdef double trace(self) except? -1 nogil:
         cdef double total = 0
         cdef int u, index
         for u in range(self.n_nodes):
-            if self.degrees[u] > 0:
-                for index in range(self.edges.partners(u, &self.neighbors[0])):
-                    total += self.overlap(u, self.neighbors[index]) / 2
+            for index in range(self.list_neighbors(u)):
+                total += self.overlap(u, self.neighbors[index]) / 2
         return total
 
     cdef double score_pair(self, int u, int v, int direction) except? -1 nogil:
@@ -63,7 +60,7 @@ cdef class NeighborScorer(Scorer):
         self.peak_degree = 0
         for u in range(self.n_nodes):
             self.peak_degree = max(self.peak_degree, self.degrees[u])
-            for index in range(self.edges.partners(u, &self.neighbors[0])):
+            for index in range(self.list_neighbors(u)):
                 self.absorb(u, self.neighbors[index], 1)
         return 0
 
@@ -71,25 +68,22 @@ cdef class NeighborScorer(Scorer):
 cdef class LowRankNeighborScorer(NeighborScorer):
     """For a K with no stored rest: holds each node's sums of its neighbours' weights, in O(n r)."""
 
-    # The rows of the kernel's coordinates, then those of the sums.
-    cdef double[:, ::1] columns
-    cdef double[::1] weights
-    cdef int width
-
     def __init__(self, Kernel kernel, Monitor monitor):
         super().__init__(kernel, monitor)
         self.width = kernel.n_coordinates
         columns = node_rows(2 * self.width, self.n_nodes)
         columns[:self.width] = kernel.coordinates
         self.columns = columns
-        self.weights = np.empty(2 * self.width)
+        self.weights, self.squares = np.empty(2 * self.width), np.zeros(self.n_nodes)
 
     cdef double overlap(self, int u, int v) except? -1 nogil:
+        return self.pull(u, v) + self.pull(v, u)
+
+    cdef double pull(self, int u, int v) except? -1 nogil:
         cdef double total = 0
         cdef int k
         for k in range(self.width):
-            total += (self.columns[k, u] * self.columns[self.width + k, v]
-                      + self.columns[k, v] * self.columns[self.width + k, u])
+            total += self.columns[k, u] * self.columns[self.width + k, v]
         return total
 
     cdef int score_row(self, int u, int start, int direction, double* gains) except -1 nogil:
@@ -111,6 +105,21 @@ cdef class LowRankNeighborScorer(NeighborScorer):
     cdef void clear(self) noexcept nogil:
         self.columns[self.width:, :] = 0
 
+    cdef int update(self, int u, int v, int direction) except -1 nogil:
+        NeighborScorer.update(self, u, v, direction)
+        self.squares[u] += 2 * direction * self.pull(v, u) - self.kernel.diagonal[v]
+        self.squares[v] += 2 * direction * self.pull(u, v) - self.kernel.diagonal[u]
+        return 0
+
+    cdef int rebuild(self) except -1 nogil:
+        cdef int u, index
+        NeighborScorer.rebuild(self)
+        for u in range(self.n_nodes):
+            self.squares[u] = 0
+            for index in range(self.list_neighbors(u)):
+                self.squares[u] += self.pull(self.neighbors[index], u)
+        return 0
+
 
 cdef class SparseNeighborScorer(LowRankNeighborScorer):
     """Adds the part of sparse features, from each node's list of neighbours."""
@@ -119,20 +128,25 @@ cdef class SparseNeighborScorer(LowRankNeighborScorer):
     cdef int[::1] lists
     cdef int64_t[::1] starts, sizes, rooms
     cdef int64_t n_used
+    cdef int[::1] alike
+    cdef double[::1] terms
 
     def __init__(self, Kernel kernel, Monitor monitor):
         super().__init__(kernel, monitor)
-        self.lists = np.empty(self.n_nodes, dtype=np.intc)
+        self.lists, self.alike = np.empty((2, self.n_nodes), dtype=np.intc)
+        self.terms = np.empty(self.n_nodes)
         self.starts, self.sizes, self.rooms = np.zeros((3, self.n_nodes), dtype=np.int64)
 
-    cdef double overlap(self, int u, int v) except? -1 nogil:
-        cdef double total = LowRankNeighborScorer.overlap(self, u, v)
-        cdef int64_t at
-        for at in range(self.starts[u], self.starts[u] + self.sizes[u]):
-            total += self.kernel.rest_entry(v, self.lists[at])
-        for at in range(self.starts[v], self.starts[v] + self.sizes[v]):
+    cdef double pull(self, int u, int v) except? -1 nogil:
+        cdef double total = LowRankNeighborScorer.pull(self, u, v)
+        # A hub has more neighbours than there are nodes that share a feature with u.
+        cdef int64_t at, n_terms = self.kernel.list_rest_row(u, &self.alike[0], &self.terms[0],
+                                                             <int>self.sizes[v])
+        for at in range(n_terms):
+            total += self.terms[at] * self.edges.contains(v, self.alike[at])
+        for at in range(self.starts[v], self.starts[v] + self.sizes[v] * (n_terms < 0)):
             total += self.kernel.rest_entry(u, self.lists[at])
-        spend(self.monitor, 8 * (self.sizes[u] + self.sizes[v]))
+        spend(self.monitor, 8 * (self.sizes[v] if n_terms < 0 else n_terms))
         return total
 
     cdef int score_row(self, int u, int start, int direction, double* gains) except -1 nogil:

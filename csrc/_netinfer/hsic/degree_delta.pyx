@@ -2,29 +2,37 @@
 
 import numpy as np
 
-from libc.math cimport fabs
+cimport cython
+from libc.math cimport INFINITY, fabs
 
 from _netinfer.base.monitor cimport Monitor, spend
 from _netinfer.hsic.kernel cimport Kernel, node_rows, padded
 from _netinfer.hsic.loops cimport add_by_degree, sum_by_degree
 from _netinfer.hsic.scorer cimport SeparableScorer, rounding
 
+cdef enum:
+    # In place of a count of listed entries.
+    WHOLE_ROW = -1
 
+
+@cython.final
 cdef class DegreeDeltaScorer(SeparableScorer):
     """tr(K L) sums K over each class of nodes with one degree.
 
-    A potential is the gain if that node alone changed class. None is kept until a direction has
-    been prepared.
+    A potential is the gain if that node alone changed class. No offset is kept until a direction
+    has been prepared.
     """
-
-    cdef double[::1] row, members
-    cdef unsigned char[::1] degree_occurs
 
     def __init__(self, Kernel kernel, Monitor monitor):
         super().__init__(kernel, monitor)
-        self.largest_coupling = 4
-        self.row, self.members = node_rows(2, self.n_nodes)
+        self.largest_coupling, self.width = 4, kernel.n_coordinates
+        self.points = np.asarray(kernel.coordinates)[:, :self.n_nodes].T.copy()
+        self.sums = np.zeros((self.n_nodes + 2, self.points.shape[1]))
+        self.offsets, self.settled_offsets, self.row, self.members = node_rows(4, self.n_nodes)
+        # With more entries than this, vector loops over a whole row are quicker than a list.
+        self.alike = np.empty(self.n_nodes // 8 + 1, dtype=np.intc)
         self.degree_occurs = np.zeros(self.n_nodes, dtype=np.uint8)
+        self.rebuild()
 
     cdef double trace(self) except? -1 nogil:
         cdef double total = 0
@@ -42,14 +50,12 @@ cdef class DegreeDeltaScorer(SeparableScorer):
         return 4 if gap == 0 else -2 if gap == 1 else 0
 
     cdef double score_pair(self, int u, int v, int direction) except? -1 nogil:
-        cdef double gain = self.coupling(u, v) * self.kernel.entry(u, v)
+        cdef double gain = (self.low_rank_part(u, direction) + self.low_rank_part(v, direction)
+                            + self.coupling(u, v) * self.kernel.entry(u, v))
         if direction == self.direction:
-            return self.potentials[u] + self.potentials[v] + gain
-        self.kernel.row(u, &self.row[0])
-        gain += self.potential_from_row(u, direction)
-        self.kernel.row(v, &self.row[0])
-        spend(self.monitor, 2 * self.kernel.row_work)
-        return gain + self.potential_from_row(v, direction)
+            return gain + self.offsets[u] + self.offsets[v]
+        gain += self.offset(u, direction, self.read_rest(u))
+        return gain + self.offset(v, direction, self.read_rest(v))
 
     cdef int prepare(self, int direction) except -1 nogil:
         if direction != self.direction:
@@ -60,49 +66,90 @@ cdef class DegreeDeltaScorer(SeparableScorer):
     cdef double tolerance(self, double gain) noexcept nogil:
         return rounding(4 * self.kernel.magnitude * self.n_nodes)
 
+    cdef void settle(self) noexcept nogil:
+        cdef int u
+        for u in range(self.n_nodes):
+            self.potentials[u] = self.offsets[u] + self.low_rank_part(u, self.direction)
+            self.settled_offsets[u] = self.offsets[u]
+        self.highest_rise = 0
+
     cdef int update(self, int u, int v, int direction) except -1 nogil:
-        if self.direction == 0:
-            return 0
         # One end at a time, so that each sees the classes as they then are.
         self.degrees[v] -= direction
         self.change_class(u, direction)
         self.degrees[v] += direction
-        self.change_class(v, direction)
-        return spend(self.monitor, 2 * self.kernel.row_work)
+        return self.change_class(v, direction)
 
-    cdef void change_class(self, int u, int direction) noexcept nogil:
-        # u joined one class and left another. That matters to the nodes in them, and to those
-        # that would move into them: three neighbouring degrees in all.
-        cdef double joined = self.degrees[u], left = joined - direction
-        cdef double lowest = min(joined, left, joined - self.direction, left - self.direction)
-        cdef double weights[3]
-        weights[0] = weights[1] = weights[2] = 0
-        weights[<int>(joined - self.direction - lowest)] += 2
-        weights[<int>(joined - lowest)] -= 2
-        weights[<int>(left - self.direction - lowest)] -= 2
-        weights[<int>(left - lowest)] += 2
-        self.kernel.row(u, &self.row[0])
-        add_by_degree(self.path, &self.potentials[0], &self.row[0], &self.degrees[0], lowest,
-                      weights, self.n_nodes)
-        self.potentials[u] = self.potential_from_row(u, self.direction)
+    cdef int change_class(self, int u, int direction) except -1 nogil:
+        cdef int index, k, v, step, joined = <int>self.degrees[u], left = joined - direction
+        for k in range(self.width):
+            self.sums[1 + joined, k] += self.kernel.weight(k, u)
+            self.sums[1 + left, k] -= self.kernel.weight(k, u)
+        if self.direction == 0 or not self.kernel.has_rest:
+            return spend(self.monitor, 8 * self.width)
+        # The move matters to the nodes in both classes, and to those that would move into them:
+        # three neighbouring degrees in all.
+        cdef int lowest = min(joined, left, joined - self.direction, left - self.direction)
+        cdef double[3] weights = [0, 0, 0]
+        weights[joined - self.direction - lowest] += 2
+        weights[joined - lowest] -= 2
+        weights[left - self.direction - lowest] -= 2
+        weights[left - lowest] += 2
+        cdef int n_alike = self.read_rest(u)
+        if n_alike == WHOLE_ROW:
+            self.highest_rise = INFINITY
+            add_by_degree(self.path, &self.offsets[0], &self.row[0], &self.degrees[0], lowest,
+                          weights, self.n_nodes)
+        for index in range(n_alike):
+            v = self.alike[index]
+            step = <int>self.degrees[v] - lowest
+            if 0 <= step < 3 and v != u:
+                self.offsets[v] += weights[step] * self.row[index]
+                self.highest_rise = max(self.highest_rise,
+                                        self.offsets[v] - self.settled_offsets[v])
+        self.offsets[u] = self.settled_offsets[u] = self.offset(u, self.direction, n_alike)
+        return 0
 
-    cdef double potential_from_row(self, int u, int direction) noexcept nogil:
-        return 2 * (self.kernel.diagonal[u] + sum_by_degree(
-            self.path, &self.row[0], &self.degrees[0], self.degrees[u] + direction, self.degrees[u],
-            padded(self.n_nodes)))
+    cdef int read_rest(self, int u) except -2 nogil:
+        """Put u's row of the stored rest in `row`: either whole, or its terms for those `alike`."""
+        cdef int n_alike = self.kernel.list_rest_row(u, &self.alike[0], &self.row[0],
+                                                     self.alike.shape[0])
+        if n_alike == WHOLE_ROW:
+            self.row[:] = 0
+            spend(self.monitor, self.n_nodes + self.kernel.add_rest_row(u, 1, &self.row[0]))
+        else:
+            spend(self.monitor, 8 * (self.width + n_alike))
+        return n_alike
+
+    cdef double offset(self, int u, int direction, int n_alike) noexcept nogil:
+        cdef double degree, own = self.degrees[u], total = self.kernel.diagonal[u]
+        cdef int index
+        if n_alike == WHOLE_ROW:
+            total += sum_by_degree(self.path, &self.row[0], &self.degrees[0], own + direction, own,
+                                   padded(self.n_nodes))
+        for index in range(n_alike):
+            degree = self.degrees[self.alike[index]]
+            total += self.row[index] * ((degree == own + direction) - (degree == own))
+        return 2 * total
 
     cdef int rebuild(self) except -1 nogil:
-        cdef int degree, u
-        if self.direction == 0:
+        cdef int degree, k, u
+        self.sums[:, :] = 0
+        for u in range(self.n_nodes):
+            self.offsets[u] = 2 * self.kernel.diagonal[u]
+            for k in range(self.width):
+                self.sums[1 + <int>self.degrees[u], k] += self.kernel.weight(k, u)
+        self.highest_rise = INFINITY
+        if self.direction == 0 or not self.kernel.has_rest:
             return 0
         for u in range(self.n_nodes):
-            self.potentials[u] = 2 * self.kernel.diagonal[u]
+            self.offsets[u] -= self.low_rank_part(u, self.direction)
         self.find_degrees()
         for degree in range(self.n_nodes):
             if self.degree_occurs[degree]:
                 self.sum_class(degree)
                 for u in range(self.n_nodes):
-                    self.potentials[u] += 2 * self.row[u] * (
+                    self.offsets[u] += 2 * self.row[u] * (
                         (self.degrees[u] + self.direction == degree) - self.members[u])
         return 0
 

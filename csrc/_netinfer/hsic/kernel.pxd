@@ -57,7 +57,10 @@ cdef class Kernel:
     cdef object largest_entries(self, int start, int stop)
     # Add a multiple of a row of the stored rest. Return the work.
     cdef int64_t add_rest_row(self, int u, double weight, double* out) noexcept nogil
-    # The same for many rows: gather each, and then add them all.
+    # List the terms of such a row, a node perhaps several times. Return their number, or -1 if
+    # they are over `limit`.
+    cdef int list_rest_row(self, int u, int* nodes, double* terms, int limit) noexcept nogil
+    # To add many rows, gather each, and then add them all.
     cdef void gather_rest_row(self, int u, double weight, double* out) noexcept nogil
     cdef int64_t add_gathered(self, double* out) noexcept nogil
     # K times a vector.

@@ -152,6 +152,22 @@ cdef class Kernel:
                                 weight * self.by_node.values[i], out)
         return work
 
+    cdef int list_rest_row(self, int u, int* nodes, double* terms, int limit) noexcept nogil:
+        cdef SparseRows by_node = self.by_node, by_feature = self.by_feature
+        cdef int64_t i, j, feature
+        cdef int count = 0
+        if self.has_gram or not self.has_rest:
+            return -self.has_gram
+        for i in range(by_node.starts[u], by_node.starts[u + 1]):
+            feature = by_node.indices[i]
+            if count + by_feature.starts[feature + 1] - by_feature.starts[feature] > limit:
+                return -1
+            for j in range(by_feature.starts[feature], by_feature.starts[feature + 1]):
+                nodes[count] = <int>by_feature.indices[j]
+                terms[count] = by_node.values[i] * by_feature.values[j]
+                count += 1
+        return count
+
     cdef void gather_rest_row(self, int u, double weight, double* out) noexcept nogil:
         cdef int64_t i, feature
         if self.has_gram:

@@ -3,7 +3,6 @@
 import numpy as np
 
 from libc.math cimport INFINITY
-from libc.stdint cimport int64_t
 
 from _netinfer.base.memory cimport allocate
 from _netinfer.base.monitor cimport spend
@@ -22,14 +21,6 @@ cdef class RowBounds(Finder):
     rescanned if it leads.
     """
 
-    cdef list memory
-    cdef Move* moves
-    cdef double[::1] row_best
-    cdef int[::1] listed, waiting
-    cdef int64_t[::1] changed_at, scanned_at
-    cdef int64_t clock
-    cdef int n_waiting
-
     def __init__(self, Scorer scorer, Candidates candidates, int direction):
         super().__init__(scorer, candidates, direction)
         self.memory = []
@@ -38,7 +29,7 @@ cdef class RowBounds(Finder):
         self.row_best[:] = -INFINITY
         self.listed = np.zeros(2 * self.n_nodes, dtype=np.intc)
         self.waiting = np.arange(self.n_nodes, dtype=np.intc)
-        self.n_waiting = self.n_nodes
+        self.n_waiting, self.is_waiting = self.n_nodes, np.ones(self.n_nodes, dtype=np.uint8)
         self.changed_at = np.zeros(self.n_nodes, dtype=np.int64)
         self.scanned_at = np.full(self.n_nodes, -1, dtype=np.int64)
 
@@ -47,12 +38,23 @@ cdef class RowBounds(Finder):
         self.scorer.prepare(self.direction)
         while self.n_waiting:
             self.n_waiting -= 1
+            self.is_waiting[self.waiting[self.n_waiting]] = False
             self.rescan(self.waiting[self.n_waiting])
         while True:
             leader = self.find_leader(best)
             if leader < 0 or self.changed_at[best.u + best.v - leader] <= self.scanned_at[leader]:
                 return 0
+            self.n_rescans += self.scanned_at[leader] < 0
             self.rescan(leader)
+
+    cdef void start_from(self, const double[::1] ceilings) noexcept nogil:
+        cdef int u
+        self.clock += 1
+        self.n_waiting = self.n_rescans = 0
+        for u in range(self.n_nodes):
+            self.row_best[u] = ceilings[u]
+            self.moves[u] = Move(u, u, ceilings[u], -INFINITY, -INFINITY)
+            self.changed_at[u], self.scanned_at[u], self.is_waiting[u] = self.clock, -1, False
 
     cdef int find_leader(self, Move* best) except -2 nogil:
         """The row whose remembered pair would win, or -1."""
@@ -87,8 +89,8 @@ cdef class RowBounds(Finder):
         for index in range(self.scorer.disturbed(u, v, &self.listed[0])):
             self.mark_changed(self.listed[index])
 
-    cdef inline void mark_changed(self, int u) noexcept nogil:
-        if self.scanned_at[u] >= self.changed_at[u]:
-            self.waiting[self.n_waiting] = u
+    cdef void mark_changed(self, int u) noexcept nogil:
+        if not self.is_waiting[u]:
+            self.waiting[self.n_waiting], self.is_waiting[u] = u, True
             self.n_waiting += 1
         self.changed_at[u] = self.clock

@@ -25,7 +25,7 @@ cdef class Shortlist(Finder):
     cdef int n_entries, capacity
     cdef Entry winner
     # Every unlisted pair's gain was below `floor`, unless ties overflowed the list.
-    cdef double floor, depth, top
+    cdef double floor, depth, top, highest_ceiling
     cdef bint has_overflowed
     # Whether twins of unequal degree have unequal gains.
     cdef bint by_degree
@@ -36,6 +36,10 @@ cdef class Shortlist(Finder):
 
     # List the pairs whose gain is within `depth` of the best.
     cdef int list_pairs(self) except -1 nogil
+    # The two steps of that: empty the list, given the gain of some open pair; and fill it from so
+    # many of `nodes`.
+    cdef void start_list(self, double known_gain) noexcept nogil
+    cdef int list_pairs_among(self, int n_nodes) except -1 nogil
     # Choose by `gains`, dropping the entries that turn out to have no open pair left.
     cdef void pick(self, Move* best) noexcept nogil
     # Put the last entry in the place of this one.
@@ -43,7 +47,6 @@ cdef class Shortlist(Finder):
 
     cdef int measure_slack(self) except -1
     cdef double probe(self, int u) except? -1 nogil
-    cdef int list_group_pairs(self) except -1 nogil
     cdef int list_pairs_of(self, int u, const int* others, int n_others) except -1 nogil
     cdef void append(self, Entry entry, double gain) noexcept nogil
     cdef void drop_below_floor(self) noexcept nogil

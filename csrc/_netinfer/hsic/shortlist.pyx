@@ -86,27 +86,26 @@ cdef class Shortlist(Finder):
         cdef double[2] weights = [1, 1]
         cdef double highest, known_gain = -INFINITY
         self.separable.settle()
-        self.n_entries, self.n_visited, self.top, self.has_overflowed = 0, 0, -INFINITY, False
+        self.n_entries = 0
         while known_gain == -INFINITY:
             combine(self.path, &self.ceilings[0], &self.separable.potentials[0], 0,
                     &self.allowances[0, 0], self.n_padded, weights, 2, 0, self.n_padded)
-            highest = largest(self.path, &self.ceilings[0], 0, self.n_padded)
+            highest = self.highest_ceiling = largest(self.path, &self.ceilings[0], 0, self.n_padded)
             if highest == -INFINITY:
                 return 0
             known_gain = self.probe(self.first_at_least(&self.ceilings[0], highest))
-        self.floor = known_gain - self.depth - self.scorer.tolerance(known_gain)
-        self.groups.gather(
-            &self.nodes[0],
-            list_at_least(self.path, &self.ceilings[0], self.floor - highest, 0, self.n_padded,
-                          &self.nodes[0], self.n_nodes),
-            self.by_degree)
-        self.list_group_pairs()
+        self.start_list(known_gain)
+        self.list_pairs_among(list_at_least(self.path, &self.ceilings[0], self.floor - highest, 0,
+                                            self.n_padded, &self.nodes[0], self.n_nodes))
         if self.patience < 0:
             with gil:
                 self.measure_slack()
-            return self.list_pairs()
-        self.drop_below_floor()
+            return Shortlist.list_pairs(self)
         return spend(self.scorer.monitor, self.scorer.kernel.row_work)
+
+    cdef void start_list(self, double known_gain) noexcept nogil:
+        self.n_entries, self.n_visited, self.top, self.has_overflowed = 0, 0, -INFINITY, False
+        self.floor = known_gain - self.depth - self.scorer.tolerance(known_gain)
 
     cdef int measure_slack(self) except -1:
         """In many dimensions, rows are nearly orthogonal, and their norms make a poor bound."""
@@ -135,10 +134,11 @@ cdef class Shortlist(Finder):
         highest = largest(self.path, &self.row[0], 0, self.n_padded)
         return self.scorer.score_pair(u, self.first_at_least(&self.row[0], highest), self.direction)
 
-    cdef int list_group_pairs(self) except -1 nogil:
+    cdef int list_pairs_among(self, int n_nodes) except -1 nogil:
         """Pair the group of the highest ceiling with all the others, set it aside, and repeat."""
         cdef const double* ceilings = &self.ceilings[0]
         cdef int* others = &self.nodes[0]
+        self.groups.gather(others, n_nodes, self.by_degree)
         cdef int n_others = self.groups.n_groups, index, n_kept, u, v
         cdef double highest
         for index in range(n_others):
@@ -154,14 +154,16 @@ cdef class Shortlist(Finder):
                 v = others[n_kept] = others[index]
                 n_kept += (v != u) & (highest + ceilings[v] >= self.floor)
             n_others = n_kept
+        self.drop_below_floor()
         return 0
 
     cdef int list_pairs_of(self, int u, const int* others, int n_others) except -1 nogil:
         cdef const double* potentials = &self.separable.potentials[0]
         # Past this many single entries, a whole row of the kernel is the cheaper source.
         cdef int row_price = 16 + self.n_nodes // 16, n_entries_used = 0, index, v
-        # Most pairs between the leading nodes are taken, and for nodes without twins a bit tells.
-        cdef bint has_bits = self.is_single(u) and 8 * n_others > self.candidates.n_words
+        # Most of a hub's pairs with leading nodes are taken. For nodes without twins a bit tells.
+        cdef bint has_bits = (self.is_single(u) and self.scorer.degrees[u] > n_others / 4.0
+                              and 8 * n_others > self.candidates.n_words)
         cdef double coupled, gain
         cdef Pair pair
         self.n_visited += n_others
