@@ -89,8 +89,8 @@ def point_costs(table: Features, metric: Metric, standardize: bool | None) -> Pa
     copies = np.arange(len(vertices)) % n_nodes if vertices.nodes.directed else slice(None)
     if metric not in _SCANNED:
         points = points != 0 if metric in _BOOLEAN else points
-        if metric in BIT_WEIGHTS and ((points == 0) | (points == 1)).all():
-            return BitCosts(vertices, points[copies] != 0, str(metric))
+        if metric in BIT_WEIGHTS and (points == (bits := points != 0)).all():
+            return BitCosts(vertices, bits[copies], str(metric))
         return BlockCosts(vertices, partial(_scipy_block, points[copies], metric), n_features)
 
     if metric == "haversine":

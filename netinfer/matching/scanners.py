@@ -8,7 +8,7 @@ import numpy as np
 
 from _netinfer.base.monitor import Monitor
 from _netinfer.matching.rows import BitRows, Rows, SparseRows
-from _netinfer.matching.scan import scan_points
+from _netinfer.matching.schedule import scan_points
 from _netinfer.matching.selection import Selection
 from _netinfer.matching.tree import PointTree
 from netinfer.core.progress import progress_bar

@@ -12,25 +12,30 @@ typedef struct {
     double scale, ceiling;
 } Prices;
 
-enum { RUN_LENGTH = 16 };
+enum { RUN_LENGTH = 32 };
 
-/* The first column from which a run holds such a price, or at which the whole runs end. */
-NETINFER_LOOP int next_bargain_loop(Prices prices, double bar, int column, int stop)
+/* The first column from which a run holds such a price, with a bit for each in `lanes`. The last
+ * run, if it is not whole, has all its bits set.
+ */
+NETINFER_LOOP int next_bargain_loop(Prices prices, double bar, int column, int stop, uint64_t *lanes)
 {
     for (; column + RUN_LENGTH <= stop; column += RUN_LENGTH) {
         const double *costs = prices.costs + column, *potentials = prices.potentials + column;
-        int64_t any = 0;
-        NETINFER_SIMD_OR(any)
-        for (int lane = 0; lane < RUN_LENGTH; lane++) {
+        uint64_t bits = 0;
+        NETINFER_SIMD_OR(bits)
+        for (uint64_t lane = 0; lane < RUN_LENGTH; lane++) {
             double cost = costs[lane] * prices.scale;
-            any |= (cost < prices.ceiling ? cost : prices.ceiling) - potentials[lane] < bar;
+            cost = cost < prices.ceiling ? cost : prices.ceiling;
+            bits |= (uint64_t)(cost - potentials[lane] < bar) << lane;
         }
-        if (any)
-            break;
+        if ((*lanes = bits))
+            return column;
     }
+    *lanes = ((uint64_t)1 << (stop - column)) - 1;
     return column;
 }
-NETINFER_DISPATCH(int, next_bargain, (Prices prices, double bar, int column, int stop),
-                  (prices, bar, column, stop))
+NETINFER_DISPATCH(int, next_bargain,
+                  (Prices prices, double bar, int column, int stop, uint64_t *lanes),
+                  (prices, bar, column, stop, lanes))
 
 #endif

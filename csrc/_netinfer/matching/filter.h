@@ -6,7 +6,8 @@
  *
  * Wide points first go by the cosine of their directions, in 16 bits, which is three times as
  * quick. It cannot tell apart points that lie close together for their distance from the centre, so
- * where it passes many pairs, they are filtered again by differences.
+ * where it passes many pairs, they are filtered again by differences. One table of such bounds can
+ * serve both leaves.
  */
 #ifndef NETINFER_FILTER_H
 #define NETINFER_FILTER_H
@@ -36,6 +37,9 @@ typedef struct {
     const int16_t *row_directions, *column_directions;
     const float *row_lengths, *column_lengths;
     float cosine_error;
+    /* NULL, or what `bound_squares` gave for these leaves: by row, or by column if turned */
+    const float *squares;
+    int is_turned;
 } LeafPair;
 
 /* Unrolled, so that the sums stay in registers. */
@@ -121,13 +125,32 @@ static inline unsigned quad_not_greater(Quad a, Quad b)
 #define WHOLE __m512i
 #define WHOLE_OP(name) _mm512_##name
 #include "matching/filter_path.h"
+
+static inline int has_vnni(int path)
+{
+    return path == PATH_AVX512 && __builtin_cpu_supports("avx512vnni");
+}
 #endif
+
+/* Bound the squared distances of all the pairs of two wide leaves, if the path can. */
+static inline int bound_squares(int path, const LeafPair *pair, float *squares)
+{
+#if NETINFER_X86
+    if (has_vnni(path))
+        fill_squares_vnni(pair, UINT64_MAX, squares);
+    else if (path == PATH_AVX512)
+        fill_squares_avx512(pair, UINT64_MAX, squares);
+    else if (path == PATH_AVX2)
+        fill_squares_avx2(pair, UINT64_MAX, squares);
+#endif
+    return path != PATH_PORTABLE;
+}
 
 /* Of the rows in the bit set `rows`, return those with a column that passes, and set passed[r]. */
 static inline uint64_t filter_leaves(int path, const LeafPair *pair, uint64_t rows, uint64_t *passed)
 {
 #if NETINFER_X86
-    if (path == PATH_AVX512 && pair->row_directions && __builtin_cpu_supports("avx512vnni"))
+    if (pair->row_directions && has_vnni(path))
         return filter_leaves_vnni(pair, rows, passed);
     if (path == PATH_AVX512)
         return filter_leaves_avx512(pair, rows, passed);

@@ -117,13 +117,10 @@ TARGET static inline VECTOR FILTER(from_products)(const LeafPair *pair, int row,
     return OP(sub)(both, OP(mul)(OP(mul)(OP(add)(own, own), other), cosines));
 }
 
-TARGET static inline uint64_t FILTER(by_products)(const LeafPair *pair, uint64_t rows,
-                                                  uint64_t *passed)
+TARGET static void FILTER(fill_squares)(const LeafPair *pair, uint64_t rows, float *squares)
 {
-    uint64_t hit = 0, crowded = 0;
     while (rows) {
         int row[ROWS_AT_ONCE];
-        uint64_t columns[ROWS_AT_ONCE] = {0};
         rows = FILTER(take_rows)(rows, row);
         for (int first = 0; first < LEAF_SIZE; first += WIDTH * VECTORS_AT_ONCE) {
             FILTER(Sums) sums[ROWS_AT_ONCE][VECTORS_AT_ONCE];
@@ -150,26 +147,65 @@ TARGET static inline uint64_t FILTER(by_products)(const LeafPair *pair, uint64_t
             } while (--n_left);
             EACH_VECTOR {
                 int column = first + v * WIDTH;
-                VECTOR squares = FILTER(from_products)(pair, row[r], column, (WHOLE)sums[r][v]);
-                columns[r] |= FILTER(passing)(pair, row[r], column, squares);
+                OP(storeu)(squares + row[r] * LEAF_SIZE + column,
+                           FILTER(from_products)(pair, row[r], column, (WHOLE)sums[r][v]));
             }
         }
-        for (int r = 0; r < ROWS_AT_ONCE; r++) {
-            passed[row[r]] = columns[r];
-            hit |= (uint64_t)(columns[r] != 0) << row[r];
-            crowded |= (uint64_t)(count_bits(columns[r]) >= MANY_COLUMNS) << row[r];
+    }
+}
+
+/* The entries of one line of a table that are within `own` plus their entry of `others`. */
+TARGET static inline uint64_t FILTER(passing_line)(const float *line, float own, const float *others,
+                                                   int take_root)
+{
+    uint64_t bits = 0;
+    for (int first = 0; first < LEAF_SIZE; first += WIDTH) {
+        VECTOR bound = OP(add)(OP(set1)(own), OP(loadu)(others + first));
+        bits |= FILTER(within)(OP(loadu)(line + first), bound, take_root) << first;
+    }
+    return bits;
+}
+
+TARGET static inline uint64_t FILTER(by_squares)(const LeafPair *pair, const float *squares,
+                                                 uint64_t rows, uint64_t *passed)
+{
+    uint64_t hit = 0, crowded = 0;
+    if (pair->is_turned) {
+        memset(passed, 0, LEAF_SIZE * sizeof *passed);
+        for (int column = 0; column < LEAF_SIZE; column++) {
+            uint64_t bits = rows & FILTER(passing_line)(squares + column * LEAF_SIZE,
+                                                        pair->potentials[column], pair->allowances,
+                                                        pair->take_root);
+            for (hit |= bits; bits; bits &= bits - 1)
+                passed[lowest_bit(bits)] |= (uint64_t)1 << column;
         }
     }
+    else
+        for (; rows; rows &= rows - 1) {
+            int row = lowest_bit(rows);
+            passed[row] = FILTER(passing_line)(squares + row * LEAF_SIZE, pair->allowances[row],
+                                               pair->potentials, pair->take_root);
+            hit |= (uint64_t)(passed[row] != 0) << row;
+        }
+    for (rows = hit; rows; rows &= rows - 1)
+        crowded |= count_bits(passed[lowest_bit(rows)]) >= MANY_COLUMNS ? rows & -rows : 0;
     return (hit & ~crowded) | FILTER(by_differences)(pair, crowded, passed);
 }
 #endif
 
 TARGET static uint64_t FILTER(filter_leaves)(const LeafPair *pair, uint64_t rows, uint64_t *passed)
 {
+#ifdef WHOLE
+    if (pair->squares)
+        return FILTER(by_squares)(pair, pair->squares, rows, passed);
+#endif
     rows &= FILTER(rows_near_box)(pair);
 #ifdef WHOLE
-    if (pair->row_directions)
-        return FILTER(by_products)(pair, rows, passed);
+    if (pair->row_directions) {
+        float squares[LEAF_SIZE * LEAF_SIZE];
+        FILTER(fill_squares)(pair, rows, squares);
+        return FILTER(by_squares)(pair, squares, rows, passed);
+    }
 #endif
     return FILTER(by_differences)(pair, rows, passed);
 }

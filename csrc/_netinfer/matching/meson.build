@@ -1,6 +1,6 @@
 foreach module : [
   'ascent', 'auction', 'bidders', 'blossoms', 'duals', 'edges', 'fixing', 'forest', 'graph',
-  'nesting', 'ports', 'rows', 'scan', 'selection', 'tree',
+  'nesting', 'ports', 'rows', 'scan', 'schedule', 'selection', 'tree',
 ]
   py.extension_module(module, module + '.pyx', cython_args: cython_args, dependencies: native,
                       subdir: '_netinfer/matching', install: true)

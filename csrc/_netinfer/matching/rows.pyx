@@ -35,6 +35,8 @@ cdef extern from "matching/overlap.h" nogil:
 cdef enum:
     # Pairs between two looks at Ctrl-C.
     PAIRS_PER_BATCH = 1 << 22
+    ROWS_AT_ONCE = 4
+    BYTES_PER_RUN = 1 << 14
 
 
 def in_panels(rows):
@@ -53,6 +55,8 @@ cdef class Rows:
     """A pair's cost is the same to the last bit from either end, and alone or in a row."""
 
     cdef int path
+    # Several rows read this many columns in turn, while those are in the cache.
+    cdef int32_t run_length
 
     cdef void fill(self, int32_t row, int32_t first, int32_t last, double* costs) noexcept nogil:
         """Write the costs from `row` to first:last, which are whole panels."""
@@ -86,22 +90,48 @@ cdef class Rows:
 
     def scan(self, Selection selection, int n_threads, Monitor monitor):
         """Offer `selection` every pair of its rows. `monitor` hears of the rows done."""
-        cdef const int32_t[:, ::1] partners = selection.rules.partners
-        cdef double[:, ::1] buffers = np.empty((n_threads, partners.shape[0] + PANEL))
-        cdef int32_t batch = max(n_threads, PAIRS_PER_BATCH // partners.shape[0])
-        cdef int32_t index, row, first, last, stop, done = 0
-        cdef double* costs
+        cdef int32_t n_columns = selection.rules.partners.shape[0]
+        cdef double[:, :, ::1] buffers = np.empty((n_threads, ROWS_AT_ONCE, n_columns + PANEL))
+        cdef int32_t batch = max(ROWS_AT_ONCE * n_threads, PAIRS_PER_BATCH // n_columns)
+        cdef int32_t index, stop, done = 0
         with nogil:
             while done < selection.rows.shape[0]:
                 stop = min(done + batch, selection.rows.shape[0])
-                for index in prange(done, stop, num_threads=n_threads, schedule="dynamic"):
-                    row, costs = selection.rows[index], &buffers[threadid(), 0]
-                    first = partners[row, 0] // PANEL * PANEL
-                    last = (partners[row, 1] + PANEL - 1) // PANEL * PANEL
-                    self.fill(row, first, last, costs)
-                    scan_row(selection, index, costs, first, last - first)
+                for index in prange(
+                    done, stop, ROWS_AT_ONCE, num_threads=n_threads, schedule="dynamic"
+                ):
+                    self.scan_together(
+                        selection, index, min(ROWS_AT_ONCE, stop - index),
+                        &buffers[threadid(), 0, 0], buffers.shape[2],
+                    )
                 monitor.done = done = stop
                 monitor.poll()
+
+    cdef void scan_together(
+        self, Selection selection, int32_t index, int count, double* buffers, size_t stride
+    ) noexcept nogil:
+        """Scan for so many of the selection's rows, from `index` on."""
+        cdef const int32_t* rows = &selection.rows[index]
+        cdef int32_t firsts[ROWS_AT_ONCE]
+        cdef int32_t lasts[ROWS_AT_ONCE]
+        cdef int32_t at, start, done = 0, longest = 0
+        for at in range(count):
+            firsts[at] = selection.rules.partners[rows[at], 0] // PANEL * PANEL
+            lasts[at] = (selection.rules.partners[rows[at], 1] + PANEL - 1) // PANEL * PANEL
+            longest = max(longest, lasts[at] - firsts[at])
+        while done < longest:
+            for at in range(count):
+                start = firsts[at] + done
+                if start < lasts[at]:
+                    self.fill(
+                        rows[at], start, min(start + self.run_length, lasts[at]),
+                        buffers + at * stride + done,
+                    )
+            done += self.run_length
+        for at in range(count):
+            scan_row(
+                selection, index + at, buffers + at * stride, firsts[at], lasts[at] - firsts[at]
+            )
 
 
 @cython.final
@@ -116,6 +146,7 @@ cdef class BitRows(Rows):
         self.words, self.sizes, self.path = in_panels(words), in_panels(sizes), current_path()
         self.table.words, self.table.sizes = &self.words[0], &self.sizes[0]
         self.table.n_words = words.shape[1]
+        self.run_length = PANEL * max(BYTES_PER_RUN // (PANEL * words[0].nbytes), 1)
         self.table.d_weight, self.table.t_weight, self.table.base = weights
 
     cdef void fill(self, int32_t row, int32_t first, int32_t last, double* costs) noexcept nogil:
@@ -137,6 +168,7 @@ cdef class SparseRows(Rows):
     def __init__(self, full, rest, lengths, bint take_root):
         self.full, self.lengths, self.path = in_panels(full), in_panels(lengths), current_path()
         self.table = SparseTable(&self.full[0], &self.lengths[0], full.shape[1], take_root)
+        self.run_length = len(lengths) // PANEL * PANEL + PANEL
         by_column = rest.tocsc()
         self.row_values, self.column_values = rest.data, np.pad(by_column.data, (0, 1))
         self.row_starts, self.features = rest.indptr.astype(np.int64), rest.indices.astype(np.int32)

@@ -7,14 +7,13 @@ the work, and in high dimension the filter.
 """
 
 cimport cython
-from cython.parallel cimport prange
 from libc.math cimport INFINITY, fabs, sqrt
 from libc.stdint cimport INT64_MIN, int16_t, int32_t, int64_t, uint64_t
+from libc.string cimport memset
 
 from _netinfer.base.bits cimport lowest_bit
 from _netinfer.base.cpu cimport current_path
 from _netinfer.base.memory cimport allocate
-from _netinfer.base.monitor cimport Monitor
 from _netinfer.matching.graph cimport LARGEST_COST, neighbors_among, quantize
 from _netinfer.matching.nesting cimport shared_dual
 from _netinfer.matching.selection cimport CLOSED, COVERED, Selection, offer
@@ -34,84 +33,23 @@ from _netinfer.matching.tree cimport (
 )
 
 cdef extern from "matching/filter.h" nogil:
-    ctypedef struct LeafPair:
-        int n_features, n_numbers
-        const float* least_mismatch
-        int take_root
-        const float* row_panel
-        const float* allowances
-        const float* column_panel
-        const float* potentials
-        const float* column_box
-        float highest_potential
-        const int16_t* row_directions
-        const int16_t* column_directions
-        const float* row_lengths
-        const float* column_lengths
-        float cosine_error
-
+    bint bound_squares(int path, const LeafPair* pair, float* squares)
     uint64_t filter_leaves(int path, const LeafPair* pair, uint64_t rows, uint64_t* passed)
 
 cdef enum:
     PAIRS_PER_BATCH = 4 * LEAF_SIZE
-    # A row sees the potentials in one of these views, by its coverage.
-    N_VIEWS = 3
 
 cdef double FLOAT_ROUNDING = 2.0**-24
-# Multiply-adds between two looks at Ctrl-C, if nothing is pruned.
-cdef double WORK_PER_BATCH = 2.0**30
-
-
-cdef struct Summary:
-    int64_t highest_potential[N_VIEWS]
-    int64_t first_blossom, last_blossom
-    # Of a leaf: the duals of the blossoms that hold it all.
-    int64_t own_dual
-
-
-# Rows of one leaf that descend together. They have the same partners and the same coverage.
-cdef struct Party:
-    int32_t leaf
-    int view
-    int32_t first_partner, last_partner
-    # Among equally near branches, the search starts at this leaf.
-    int32_t home
-    uint64_t lanes
-    int32_t indices[LEAF_SIZE]  # into the selection
-    float allowances[LEAF_SIZE]
-    float calipers[LEAF_SIZE]
-    int64_t highest_limit
-    int64_t first_blossom, last_blossom, own_dual
-    double* box
-
-
-def scan_points(PointTree tree, Selection selection, int n_threads, Monitor monitor):
-    """Offer `selection` every pair that could matter. `monitor` hears of the rows done."""
-    Scan(tree, selection).run(n_threads, monitor)
 
 
 @cython.final
 cdef class Scan:
-    cdef list memory
-    cdef PointTree tree
-    cdef Selection selection
-    cdef int path, n_views
-    cdef Summary* summaries
-    cdef float* potentials[N_VIEWS]
-    cdef float no_potentials[LEAF_SIZE]
-    # From integer prices to the filter's scale, enlarged to cover its relative error.
-    cdef double to_filter, enlargement
-    # On the filter's scale.
-    cdef float caliper
-    # What each point's spread surely adds to a squared cost. The bounds go by distances alone, so
-    # they take it off potentials and limits, and leave room for it under the cap on costs.
-    cdef int64_t* surcharges
-    cdef int64_t largest_cost
 
     def __init__(self, PointTree tree, Selection selection):
         self.memory = []
         self.tree, self.selection, self.path = tree, selection, current_path()
         self.summaries = <Summary*>allocate(self.memory, 2 * tree.n_leaves, sizeof(Summary))
+        self.leaf_numbers = <int32_t*>allocate(self.memory, tree.n_leaves, sizeof(int32_t))
         self.n_views = 1 + selection.rules.coverage.base.max()
         for view in range(self.n_views):
             self.potentials[view] = <float*>allocate(
@@ -132,44 +70,12 @@ cdef class Scan:
             self.largest_cost = min(self.largest_cost, LARGEST_COST - 2 * spread)
         self.summarize(Branch(0, 0, tree.n_leaves))
 
-    cdef int run(self, int n_threads, Monitor monitor) except -1:
-        cdef const int32_t[::1] rows = self.selection.rows
-        cdef int32_t index, row, view, job, stop, previous = 0, n_jobs = 0, done = 0
-        cdef int32_t* starts = <int32_t*>allocate(self.memory, rows.shape[0] + 1, sizeof(int32_t))
-        for index in range(rows.shape[0]):
-            row = rows[index]
-            if (
-                index == 0
-                or row // LEAF_SIZE != previous // LEAF_SIZE
-                or self.tree.cells[row] != self.tree.cells[previous]
-            ):
-                starts[n_jobs] = index
-                n_jobs += 1
-            previous = row
-        starts[n_jobs] = rows.shape[0]
-
-        cdef size_t box_size = 2 * self.tree.n_features
-        cdef double job_work = <double>LEAF_SIZE * self.tree.n_points * (self.tree.n_features + 8)
-        cdef int32_t batch = min(n_jobs, max(4 * n_threads, <int32_t>(WORK_PER_BATCH / job_work)))
-        cdef double* boxes = <double*>allocate(self.memory, batch * box_size, sizeof(double))
-        with nogil:
-            while done < n_jobs:
-                stop = min(done + batch, n_jobs)
-                for job in prange(done, stop, num_threads=n_threads, schedule="dynamic"):
-                    for view in range(self.n_views):
-                        self.scan_rows(
-                            starts[job], starts[job + 1], view, boxes + (job - done) * box_size
-                        )
-                done = stop
-                monitor.done = starts[done]
-                monitor.poll()
-        return 0
-
     cdef void summarize(self, Branch branch) noexcept nogil:
         cdef Summary* summary = &self.summaries[branch.number]
         cdef const Summary* other
         cdef int view
         if branch.last - branch.first == 1:
+            self.leaf_numbers[branch.first] = branch.number
             self.summarize_leaf(branch.first, summary)
             return
         self.summarize(lower_half(branch))
@@ -244,13 +150,14 @@ cdef class Scan:
             error *= 1025 * error
         return <float>(error * self.enlargement)
 
-    cdef void scan_rows(self, int32_t first, int32_t last, int view, double* box) noexcept nogil:
-        """Scan for those of the rows first:last, all in one leaf and cell, that have this view."""
-        cdef Party party
+    cdef void gather(
+        self, Party* party, int32_t first, int32_t last, int view, double* box
+    ) noexcept nogil:
         cdef int32_t index, row, lane
         cdef int64_t blossom = 0
         party.lanes, party.view, party.box = 0, view, box
-        if not self.find_partners(&party, self.selection.rows[first]):
+        party.n_leaves_seen, party.squares, party.is_turned = 0, NULL, False
+        if not self.find_partners(party, self.selection.rows[first]):
             return
         party.last_blossom = 0
         for lane in range(LEAF_SIZE):
@@ -267,13 +174,30 @@ cdef class Scan:
             lane = row % LEAF_SIZE
             party.lanes |= <uint64_t>1 << lane
             party.indices[lane] = index
-            party.allowances[lane] = self.allowance(row, self.limit_of(&party, lane))
+            party.allowances[lane] = self.allowance(row, self.limit_of(party, lane))
             party.calipers[lane] = self.caliper + self.padding(row)
             widen_box(box, point_at(self.tree, row), self.tree.n_features)
         if party.lanes != 0:
             party.own_dual = self.shared(party.first_blossom, party.last_blossom, blossom, blossom)
-            self.update_highest_limit(&party)
-            self.descend(&party, Branch(0, 0, self.tree.n_leaves), 0)
+            self.update_highest_limit(party)
+
+    cdef void search(self, Party* party) noexcept nogil:
+        if party.lanes != 0:
+            self.descend(party, Branch(0, 0, self.tree.n_leaves), 0)
+
+    cdef void meet(self, Party* one, Party* other) noexcept nogil:
+        cdef float squares[LEAF_SIZE * LEAF_SIZE]
+        cdef LeafPair pair = self.pair_of(one.leaf, other.leaf)
+        cdef bint is_shared = (
+            one != other and one.lanes != 0 and other.lanes != 0
+            and bound_squares(self.path, &pair, squares)
+        )
+        one.squares = other.squares = &squares[0] if is_shared else NULL
+        one.is_turned, other.is_turned = False, is_shared
+        if one.lanes != 0:
+            self.descend(one, Branch(self.leaf_numbers[other.leaf], other.leaf, other.leaf + 1), 0)
+        if other.lanes != 0 and one != other:
+            self.descend(other, Branch(self.leaf_numbers[one.leaf], one.leaf, one.leaf + 1), 0)
 
     cdef bint find_partners(self, Party* party, int32_t row) noexcept nogil:
         """Note where the party of `row` may look, and say whether it has any partner."""
@@ -325,28 +249,16 @@ cdef class Scan:
         self.descend(party, far, far_gap)
 
     cdef void scan_leaf(self, Party* party, int32_t leaf, const Summary* summary) noexcept nogil:
-        cdef size_t width = self.tree.n_features
         cdef int64_t highest_potential = summary.highest_potential[party.view]
         cdef float allowances[LEAF_SIZE]
         cdef float potentials[LEAF_SIZE]
         cdef uint64_t passed[LEAF_SIZE]
-        cdef LeafPair pair = LeafPair(
-            n_features=width,
-            n_numbers=self.tree.n_numbers,
-            least_mismatch=self.tree.scaled_mismatch,
-            take_root=self.tree.take_root,
-            row_panel=self.tree.panels + party.leaf * width * LEAF_SIZE,
-            allowances=&party.allowances[0],
-            column_panel=self.tree.panels + leaf * width * LEAF_SIZE,
-            potentials=self.potentials[party.view] + leaf * LEAF_SIZE,
-            column_box=self.tree.panel_boxes + leaf * width * 2,
-            highest_potential=self.rounded_up(highest_potential),
-            row_directions=self.directions_of(party.leaf),
-            column_directions=self.directions_of(leaf),
-            row_lengths=self.tree.lengths + party.leaf * LEAF_SIZE,
-            column_lengths=self.tree.lengths + leaf * LEAF_SIZE,
-            cosine_error=self.tree.cosine_error,
-        )
+        cdef LeafPair pair = self.pair_of(party.leaf, leaf)
+        pair.allowances = &party.allowances[0]
+        pair.potentials = self.potentials[party.view] + leaf * LEAF_SIZE
+        pair.highest_potential = self.rounded_up(highest_potential)
+        pair.squares, pair.is_turned = party.squares, party.is_turned
+        party.n_leaves_seen += 1
         if (
             party.highest_limit + highest_potential > self.largest_cost
             or party.own_dual + summary.own_dual > 0
@@ -359,6 +271,23 @@ cdef class Scan:
             lanes = self.within_caliper(party, pair, highest_potential, lanes, passed)
         if lanes:
             self.offer_passed(party, leaf, lanes, passed)
+
+    cdef inline LeafPair pair_of(self, size_t row_leaf, size_t column_leaf) noexcept nogil:
+        """Only what the tree knows of them is filled in."""
+        cdef size_t width = self.tree.n_features
+        cdef LeafPair pair
+        memset(&pair, 0, sizeof(pair))
+        pair.n_features, pair.n_numbers = width, self.tree.n_numbers
+        pair.least_mismatch, pair.take_root = self.tree.scaled_mismatch, self.tree.take_root
+        pair.row_panel = self.tree.panels + row_leaf * width * LEAF_SIZE
+        pair.column_panel = self.tree.panels + column_leaf * width * LEAF_SIZE
+        pair.column_box = self.tree.panel_boxes + column_leaf * width * 2
+        pair.row_directions = self.directions_of(row_leaf)
+        pair.column_directions = self.directions_of(column_leaf)
+        pair.row_lengths = self.tree.lengths + row_leaf * LEAF_SIZE
+        pair.column_lengths = self.tree.lengths + column_leaf * LEAF_SIZE
+        pair.cosine_error = self.tree.cosine_error
+        return pair
 
     cdef inline const int16_t* directions_of(self, size_t leaf) noexcept nogil:
         if self.tree.directions == NULL:

@@ -7,9 +7,11 @@ tie, so the choice is the same however a scan filters its offers, and on any num
 
 from cython.parallel cimport prange
 from libc.math cimport fabs
+from libc.stdint cimport uint64_t
 
 import numpy as np
 
+from _netinfer.base.bits cimport lowest_bit
 from _netinfer.base.cpu cimport current_path
 from _netinfer.base.memory cimport allocate
 from _netinfer.base.monitor cimport Monitor, spend
@@ -23,7 +25,7 @@ cdef extern from "matching/bargains.h" nogil:
         const double* potentials
         double scale, ceiling
 
-    int next_bargain(int path, Prices prices, double bar, int column, int stop)
+    int next_bargain(int path, Prices prices, double bar, int column, int stop, uint64_t* lanes)
 
 # Several times the relative error of a double.
 cdef double ROUNDING = 2.0**-50
@@ -125,13 +127,16 @@ cdef inline void scan_columns(
     cdef int32_t at, start = 0, row = selection.rows[index]
     cdef double bar, scale = 2 * selection.rules.per_unit
     cdef double margin = 8
+    cdef uint64_t lanes = 0
     if selection.rules.cover_cost < 0:
         margin = 32 - selection.rules.cover_cost * scale * (1 + ROUNDING)
     cdef Prices prices = Prices(costs, &selection.rough_potentials[first], scale, LARGEST_COST)
     while start < count:
         bar = selection.limits[index] + ROUNDING * fabs(<double>selection.limits[index]) + margin
-        start = next_bargain(selection.path, prices, bar, start, count)
-        for at in range(start, min(start + RUN_LENGTH, count)):
+        start = next_bargain(selection.path, prices, bar, start, count, &lanes)
+        while lanes:
+            at = start + lowest_bit(lanes)
+            lanes &= lanes - 1
             offer(selection, index, row, first + at, costs[at], False)
         start += RUN_LENGTH
 
