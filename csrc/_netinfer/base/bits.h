@@ -25,7 +25,12 @@ static inline int lowest_bit(uint64_t word) { return __builtin_ctzll(word); }
 static inline int highest_bit(uint64_t word) { return 63 - __builtin_clzll(word); }
 /* A macro, so that it takes the instructions of the path that uses it. */
 #define count_bits __builtin_popcountll
-static inline void prefetch(const void *address) { __builtin_prefetch(address); }
+/* Without the empty statement, gcc drops the calls to a function that only prefetches. */
+static inline void prefetch(const void *address)
+{
+    __builtin_prefetch(address);
+    __asm__ __volatile__("");
+}
 #endif
 
 #endif

@@ -15,6 +15,7 @@ cdef enum:
     DIGIT_BITS = 6
     N_SLOTS = 64
     N_WHEELS = 11
+    MOST_UPCOMING = 1024
 
 
 # Each slot has a ring of bookings, which starts at a booking that belongs to no node.
@@ -29,6 +30,10 @@ cdef struct EventQueue:
     Booking* bookings
     int32_t first_slot
     uint64_t used[N_WHEELS]  # a bit for each slot that may hold events
+    # A ring of the nodes with events up to `horizon`, as a hint for prefetching.
+    int32_t upcoming[MOST_UPCOMING]
+    uint64_t n_upcoming
+    int64_t horizon
 
 
 cdef inline int open_queue(EventQueue* queue, list owner, int32_t n_nodes) except -1:
@@ -54,6 +59,11 @@ cdef inline void link(EventQueue* queue, int32_t node) noexcept nogil:
     queue.used[wheel] |= <uint64_t>1 << digit
 
 
+cdef inline void announce(EventQueue* queue, int32_t node, bint is_soon) noexcept nogil:
+    queue.upcoming[queue.n_upcoming % MOST_UPCOMING] = node
+    queue.n_upcoming += is_soon
+
+
 cdef inline void cancel(EventQueue* queue, int32_t node) noexcept nogil:
     """Drop the event of `node`, if it has one."""
     cdef Booking* bookings = queue.bookings
@@ -69,6 +79,7 @@ cdef inline void book(EventQueue* queue, int32_t node, int64_t time, int32_t arc
         cancel(queue, node)
         queue.times[node], queue.bookings[node].arc = time, arc
         link(queue, node)
+        announce(queue, node, time <= max(queue.horizon, queue.now))
 
 
 cdef inline int32_t advance(EventQueue* queue) noexcept nogil:
@@ -88,31 +99,26 @@ cdef inline int32_t advance(EventQueue* queue) noexcept nogil:
             queue.now = queue.times[node]
             cancel(queue, node)
             return node
-        spill(queue, slot)
+        spill(queue, slot, wheel)
         wheel = 0
     return NONE
 
 
-cdef inline void spill(EventQueue* queue, int32_t slot) noexcept nogil:
+cdef inline void spill(EventQueue* queue, int32_t slot, int wheel) noexcept nogil:
     """Move the clock to the first event in `slot`, which sends them all to finer wheels."""
-    cdef int32_t following, first = queue.bookings[slot].next, node = first
+    cdef int32_t following, first = queue.bookings[slot].next, node = first, count = 0
     queue.now = INT64_MAX
     while node != slot:
         queue.now = min(queue.now, queue.times[node])
+        count += 1
         node = queue.bookings[node].next
+    cdef bint is_news = count <= MOST_UPCOMING // 2 and queue.now > queue.horizon
+    if is_news:
+        queue.horizon = queue.now | ((<int64_t>1 << (wheel * DIGIT_BITS)) - 1)
     queue.bookings[slot].previous = queue.bookings[slot].next = slot
     node = first
     while node != slot:
         following = queue.bookings[node].next
         link(queue, node)
+        announce(queue, node, is_news)
         node = following
-
-
-cdef inline int32_t upcoming(const EventQueue* queue) noexcept nogil:
-    """A node whose event is due soon, or else a number that is no node's."""
-    cdef int32_t wheel = 0
-    while wheel < N_WHEELS and queue.used[wheel] == 0:
-        wheel += 1
-    if wheel == N_WHEELS:
-        return queue.first_slot
-    return queue.bookings[queue.first_slot + wheel * N_SLOTS + lowest_bit(queue.used[wheel])].next

@@ -14,28 +14,27 @@ than the edge is tight. Events can go stale, so each is checked when its time co
 """
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdint cimport UINT64_MAX, int32_t, int64_t, uint8_t
 
 import numpy as np
 
 from _netinfer.base.memory cimport allocate
 from _netinfer.base.monitor cimport Monitor, spend
 from _netinfer.matching.blossoms cimport IDLE, INNER, OUTER, Blossoms, flip, tail_of
-from _netinfer.matching.events cimport EventQueue, advance, book, cancel, open_queue
+from _netinfer.matching.events cimport MOST_UPCOMING, EventQueue, advance, book, cancel, open_queue
 from _netinfer.matching.graph cimport LATEST_TIME, NONE, Graph
 from _netinfer.matching.ports cimport add_through_ports
+from _netinfer.matching.prefetching cimport MANY_ARCS, Fetched, prefetch_scans
 from _netinfer.matching.scanning cimport (
     Charge,
     charge,
     cover_from_outside,
     cover_from_tree,
     list_arcs_to_trees,
-    prefetch_arcs,
-    prefetch_event,
 )
 
 cdef enum:
-    LOOK_AHEAD = 3
+    LOOK_AHEAD = 4
     # Reading the labels of so many vertices takes about as long as one scan.
     LABELS_PER_SCAN = 32
 
@@ -70,6 +69,7 @@ cdef class Forest(Blossoms):
     # The roots of the trees that an augmentation is taking down.
     cdef int32_t felled[2]
     cdef readonly Counts counts
+    cdef bint is_large
 
     def __init__(
         self, Graph graph, const int32_t[::1] degrees, const int64_t[::1] duals, int32_t room
@@ -83,6 +83,7 @@ cdef class Forest(Blossoms):
         self.waiting = <int32_t*>allocate(self.memory, count, sizeof(int32_t))
         self.was_outer = np.zeros(count, dtype=np.uint8)
         self.felled[0] = self.felled[1] = NONE
+        self.is_large = self.start[count] > MANY_ARCS
         for vertex in range(graph.n_vertices):
             self.nodes[vertex].dual = duals[vertex]
             self.shortfall[vertex] = degrees[vertex]
@@ -186,6 +187,7 @@ cdef class Forest(Blossoms):
         return 0
 
     cdef int search(self) except -1 nogil:
+        cdef Fetched fetched = Fetched(self.events.n_upcoming, self.events.n_upcoming)
         cdef int32_t node
         for node in range(self.n_vertices):
             if node != self.free_vertex:
@@ -202,8 +204,11 @@ cdef class Forest(Blossoms):
             if node >= self.n_vertices:
                 self.expand(node)
                 continue
-            prefetch_event(self, &self.events)
-            prefetch_arcs(self, node)
+            if self.is_large:
+                prefetch_scans(
+                    self, &self.events, self.events.upcoming, MOST_UPCOMING - 1, &fetched,
+                    Fetched(self.events.n_upcoming, fetched.arcs),
+                )
             self.uncovered = node
             self.use_if_tight(node, self.events.bookings[node].arc)
             if self.uncovered != NONE:
@@ -294,11 +299,17 @@ cdef class Forest(Blossoms):
     # Events
 
     cdef int scan_waiting(self) except -1 nogil:
-        while self.n_waiting > 0:
-            self.n_waiting -= 1
-            if self.n_waiting >= LOOK_AHEAD:
-                prefetch_arcs(self, self.waiting[self.n_waiting - LOOK_AHEAD])
-            self.scan(self.waiting[self.n_waiting])
+        cdef Fetched fetched = Fetched(0, 0)
+        cdef int32_t index = 0
+        while index < self.n_waiting:
+            if self.is_large:
+                prefetch_scans(self, &self.events, self.waiting, UINT64_MAX, &fetched, Fetched(
+                    min(index + 3 * LOOK_AHEAD, self.n_waiting),
+                    min(index + LOOK_AHEAD, self.n_waiting),
+                ))
+            self.scan(self.waiting[index])
+            index += 1
+        self.n_waiting = 0
         return 0
 
     cdef int scan(self, int32_t vertex) except -1 nogil:

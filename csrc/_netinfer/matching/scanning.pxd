@@ -5,9 +5,8 @@
 
 from libc.stdint cimport INT64_MAX, int32_t, int64_t, uint8_t
 
-from _netinfer.base.bits cimport prefetch
 from _netinfer.matching.blossoms cimport IDLE, Blossoms, Node
-from _netinfer.matching.events cimport EventQueue, book, upcoming
+from _netinfer.matching.events cimport EventQueue, book
 from _netinfer.matching.graph cimport NONE, Arc
 
 
@@ -105,21 +104,3 @@ cdef inline void cover_from_outside(
         least_slack = min(least_slack, slack)
     if best_arc != NONE:
         book(events, vertex, now + least_slack, best_arc)
-
-
-cdef inline void prefetch_arcs(Blossoms blossoms, int32_t vertex) noexcept nogil:
-    """The search hops about the graph, so on a large one it mostly waits for memory."""
-    cdef int32_t arc, first = blossoms.start[vertex]
-    prefetch(blossoms.matched + first)
-    for arc in range(first, min(blossoms.start[vertex + 1], first + 32) + 3, 4):
-        prefetch(blossoms.arcs + arc)
-
-
-cdef inline void prefetch_event(Blossoms blossoms, const EventQueue* events) noexcept nogil:
-    cdef int32_t node = upcoming(events)
-    if node < blossoms.n_vertices:
-        prefetch(blossoms.arcs + events.bookings[node].arc)
-        prefetch(blossoms.matched + events.bookings[node].arc)
-        prefetch(blossoms.nodes + node)
-        prefetch(blossoms.links + node)
-        prefetch_arcs(blossoms, node)
