@@ -1,31 +1,38 @@
 """Time netinfer and its peers side by side, and print the ratios.
 
-    python -m benchmarks.ratios [TEXT]
+    python -m benchmarks.ratios [TEXT] [--module NAME] [--cores N]
 
-With TEXT, only the races whose description holds it are run. Those that miss their targets
-are listed last.
+The races that miss their targets are listed last.
 """
 
-import sys
+import argparse
+import os
 from importlib import import_module
 from pathlib import Path
 
 from benchmarks.suite.timing import Race
 
 
-def all_races() -> list[Race]:
-    modules = sorted((Path(__file__).parent / "suite").glob("*_races.py"))
+def all_races(module: str = "") -> list[Race]:
+    modules = sorted((Path(__file__).parent / "suite").glob(f"{module}*_races.py"))
     return [
         race for path in modules for race in import_module(f"benchmarks.suite.{path.stem}").RACES
     ]
 
 
-def main(wanted: str = "") -> None:
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("text", nargs="?", default="", help="run the races that mention this")
+    parser.add_argument("--module", default="", help="run those of the modules that start so")
+    parser.add_argument("--cores", type=int, help="give both sides so many cores (Linux only)")
+    arguments = parser.parse_args()
+    if arguments.cores:  # Before any library has counted them.
+        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: arguments.cores])
     print("| work | peer | netinfer, s | peer, s | times faster |")
     print("|---|---|--:|--:|--:|")
     missed = []
-    for race in all_races():
-        if wanted in race.work:
+    for race in all_races(arguments.module):
+        if arguments.text in race.work:
             ours, theirs = race.run()
             figures = " | ".join(map(_rounded, (ours, theirs, theirs / ours)))
             print(f"| {race.work} | {race.peer} | {figures} |", flush=True)
@@ -39,4 +46,4 @@ def _rounded(value: float) -> str:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

@@ -100,28 +100,42 @@ def test_huge_blossom_duals_hide_no_pair_from_the_scan(seed, metric):
     assert match_points(points, 1, metric=metric).verify()
 
 
-def wide_points(shape, rng):
-    points = rng.standard_normal((300, 45 + rng.integers(2)))
+def wide_points(shape, n_points, rng):
+    points = rng.standard_normal((n_points, 45 + rng.integers(2)))
     if shape == "tight clusters far apart":
-        points += 1e5 * points[np.arange(300) % 3]
+        points += 1e5 * points[np.arange(n_points) % 3]
     elif shape == "heavy tails":
-        points *= rng.standard_cauchy((300, 1))
+        points *= rng.standard_cauchy((n_points, 1))
     elif shape == "duplicates, some at the centre":
-        points = points[rng.integers(40, size=300)] * (rng.random((300, 1)) < 0.4)
-    return points
+        points = points[rng.integers(40, size=n_points)] * (rng.random((n_points, 1)) < 0.4)
+    return np.sign(points) if shape == "ties" else points
 
 
 @pytest.mark.parametrize("metric", ["sqeuclidean", "euclidean"])
+@pytest.mark.parametrize("n_points", [300, 1302], ids=["by descents", "by a tournament"])
 @pytest.mark.parametrize(
-    "shape", ["plain", "tight clusters far apart", "heavy tails", "duplicates, some at the centre"]
+    "shape",
+    ["plain", "ties", "tight clusters far apart", "heavy tails", "duplicates, some at the centre"],
 )
-def test_the_filter_for_wide_points_loses_no_pair(on_every_path, shape, metric):
-    points = wide_points(shape, np.random.default_rng(len(shape)))
-    first, *others = on_every_path(lambda: match_points(points, 3, metric=metric))
+def test_the_filter_for_wide_points_loses_no_pair(on_every_path, shape, n_points, metric):
+    points = wide_points(shape, n_points, np.random.default_rng(len(shape)))
+    first = match_points(points, 3, metric=metric, n_jobs=1)
     assert first.verify()
-    assert all(np.array_equal(each.edges, first.edges) for each in others)
+    for other in on_every_path(lambda: match_points(points, 3, metric=metric, n_jobs=2)):
+        np.testing.assert_array_equal(other.edges, first.edges)
     best = min_weight_b_matching(cdist(points, points, metric), 3)
     assert first.weight == pytest.approx(best.weight, rel=1e-9)
+
+
+def test_a_tournament_allows_for_a_caliper_and_for_nodes_without_edges():
+    points = wide_points("plain", 1400, np.random.default_rng(0))
+    b = np.where(np.arange(1400) % 9, 3, 0)
+    costs = cdist(points, points, "sqeuclidean")
+    caliper = np.quantile(costs, 0.004)
+    matching = match_points(points, b, caliper=caliper, partial=True)
+    assert matching.verify()
+    assert 500 < len(matching.edges) < b.sum() // 2
+    assert matching.scores.max() <= caliper
 
 
 @pytest.mark.parametrize("metric", ["sqeuclidean", "euclidean"])

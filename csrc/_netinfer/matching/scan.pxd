@@ -31,8 +31,6 @@ cdef enum:
 cdef struct Summary:
     int64_t highest_potential[N_VIEWS]
     int64_t first_blossom, last_blossom
-    # Of a leaf: the duals of the blossoms that hold it all.
-    int64_t own_dual
 
 
 # Rows of one leaf that are scanned together. They have the same partners and the same coverage.
@@ -47,7 +45,7 @@ cdef struct Party:
     float allowances[LEAF_SIZE]
     float calipers[LEAF_SIZE]
     int64_t highest_limit
-    int64_t first_blossom, last_blossom, own_dual
+    int64_t first_blossom, last_blossom
     double* box
     int32_t n_leaves_seen
     # While it meets another party: as in `LeafPair`.
@@ -64,6 +62,9 @@ cdef class Scan:
     # For each branch, and the number of each leaf's branch.
     cdef Summary* summaries
     cdef int32_t* leaf_numbers
+    # A typical blossom of each leaf, and the duals that each point shares with its leaf's.
+    cdef int64_t* pivots
+    cdef int64_t* with_pivot
     cdef float* potentials[N_VIEWS]
     cdef float no_potentials[LEAF_SIZE]
     # From integer prices to the filter's scale, enlarged to cover its relative error.
@@ -86,11 +87,10 @@ cdef class Scan:
 
     cdef void summarize(self, Branch branch) noexcept nogil
     cdef void summarize_leaf(self, int32_t leaf, Summary* summary) noexcept nogil
+    cdef void choose_pivot(self, int32_t leaf) noexcept nogil
     cdef int64_t potential_of(self, int32_t column, int view) noexcept nogil
     cdef int64_t limit_of(self, const Party* party, int32_t lane) noexcept nogil
-    cdef int64_t shared(
-        self, int64_t first, int64_t last, int64_t other_first, int64_t other_last
-    ) noexcept nogil
+    cdef int64_t shared(self, int64_t one, int64_t other) noexcept nogil
     cdef int64_t blossom_of(self, int32_t vertex) noexcept nogil
     cdef float rounded_up(self, int64_t price) noexcept nogil
     cdef float allowance(self, int32_t row, int64_t limit) noexcept nogil
@@ -106,8 +106,7 @@ cdef class Scan:
         uint64_t* passed
     ) noexcept nogil
     cdef float adjust(
-        self, const Party* party, int32_t leaf, const Summary* summary, float* allowances,
-        float* potentials
+        self, const Party* party, int32_t leaf, int64_t common, float* allowances, float* potentials
     ) noexcept nogil
     cdef void offer_passed(
         self, Party* party, int32_t leaf, uint64_t lanes, const uint64_t* passed

@@ -1,6 +1,6 @@
 """Filling a selection from points.
 
-The rows of one leaf descend the tree together, nearest branch first. A branch is pruned if its box
+The rows of one leaf search the tree together, nearest branch first. A branch is pruned if its box
 and its highest potential rule out every row; a leaf goes through the single-precision filter; and
 the few pairs that pass are offered at their true cost. In low dimension the pruning does most of
 the work, and in high dimension the filter.
@@ -16,6 +16,7 @@ from _netinfer.base.cpu cimport current_path
 from _netinfer.base.memory cimport allocate
 from _netinfer.matching.graph cimport LARGEST_COST, neighbors_among, quantize
 from _netinfer.matching.nesting cimport shared_dual
+from _netinfer.matching.ranks cimport select_gap
 from _netinfer.matching.selection cimport CLOSED, COVERED, Selection, offer
 from _netinfer.matching.tree cimport (
     LEAF_SIZE,
@@ -51,6 +52,8 @@ cdef class Scan:
         self.summaries = <Summary*>allocate(self.memory, 2 * tree.n_leaves, sizeof(Summary))
         self.leaf_numbers = <int32_t*>allocate(self.memory, tree.n_leaves, sizeof(int32_t))
         self.n_views = 1 + selection.rules.coverage.base.max()
+        self.pivots = <int64_t*>allocate(self.memory, tree.n_leaves, sizeof(int64_t))
+        self.with_pivot = <int64_t*>allocate(self.memory, tree.n_points, sizeof(int64_t))
         for view in range(self.n_views):
             self.potentials[view] = <float*>allocate(
                 self.memory, tree.n_leaves * LEAF_SIZE, sizeof(float)
@@ -103,9 +106,21 @@ cdef class Scan:
             if column == first or blossom < summary.first_blossom:
                 summary.first_blossom = blossom
             summary.last_blossom = max(summary.last_blossom, blossom)
-        summary.own_dual = self.shared(
-            summary.first_blossom, summary.last_blossom, blossom, blossom
-        )
+        if self.selection.has_blossoms:
+            self.choose_pivot(leaf)
+
+    cdef void choose_pivot(self, int32_t leaf) noexcept nogil:
+        """A blossom that holds most of the leaf holds the median of their innermost ones."""
+        cdef int64_t blossoms[2 * LEAF_SIZE]
+        cdef int32_t lane, first = leaf * LEAF_SIZE
+        cdef int32_t count = min(self.tree.n_points - first, <int32_t>LEAF_SIZE)
+        for lane in range(count):
+            blossoms[lane] = self.blossom_of(first + lane)
+        self.pivots[leaf] = select_gap(blossoms, count, count // 2).above
+        for lane in range(count):
+            self.with_pivot[first + lane] = self.shared(
+                self.blossom_of(first + lane), self.pivots[leaf]
+            )
 
     cdef inline int64_t potential_of(self, int32_t column, int view) noexcept nogil:
         cdef double cover_cost = self.selection.rules.cover_cost
@@ -121,13 +136,11 @@ cdef class Scan:
         cdef int64_t limit = self.selection.limits[party.indices[lane]]
         return limit - self.surcharges[party.leaf * LEAF_SIZE + lane]
 
-    cdef inline int64_t shared(
-        self, int64_t first, int64_t last, int64_t other_first, int64_t other_last
-    ) noexcept nogil:
-        """The duals of the blossoms that hold two runs of blossoms."""
+    cdef inline int64_t shared(self, int64_t one, int64_t other) noexcept nogil:
+        """The duals of the blossoms that hold two blossoms, and so all that lie between them."""
         if not self.selection.has_blossoms:
             return 0
-        return shared_dual(self.selection.nesting, min(first, other_first), max(last, other_last))
+        return shared_dual(self.selection.nesting, min(one, other), max(one, other))
 
     cdef inline int64_t blossom_of(self, int32_t vertex) noexcept nogil:
         return self.selection.nesting.innermost[vertex] if self.selection.has_blossoms else 0
@@ -178,7 +191,6 @@ cdef class Scan:
             party.calipers[lane] = self.caliper + self.padding(row)
             widen_box(box, point_at(self.tree, row), self.tree.n_features)
         if party.lanes != 0:
-            party.own_dual = self.shared(party.first_blossom, party.last_blossom, blossom, blossom)
             self.update_highest_limit(party)
 
     cdef void search(self, Party* party) noexcept nogil:
@@ -233,7 +245,8 @@ cdef class Scan:
         cdef int64_t least_price = quantize(least_cost, self.selection.rules.per_unit)
         least_price = min(least_price, self.largest_cost) - summary.highest_potential[party.view]
         least_price += 2 * self.shared(
-            party.first_blossom, party.last_blossom, summary.first_blossom, summary.last_blossom
+            min(party.first_blossom, summary.first_blossom),
+            max(party.last_blossom, summary.last_blossom),
         )
         if least_price >= party.highest_limit:
             return
@@ -259,11 +272,9 @@ cdef class Scan:
         pair.highest_potential = self.rounded_up(highest_potential)
         pair.squares, pair.is_turned = party.squares, party.is_turned
         party.n_leaves_seen += 1
-        if (
-            party.highest_limit + highest_potential > self.largest_cost
-            or party.own_dual + summary.own_dual > 0
-        ):
-            pair.highest_potential = self.adjust(party, leaf, summary, allowances, potentials)
+        cdef int64_t common = self.shared(self.pivots[party.leaf], self.pivots[leaf])
+        if common > 0 or party.highest_limit + highest_potential > self.largest_cost:
+            pair.highest_potential = self.adjust(party, leaf, common, allowances, potentials)
             pair.allowances, pair.potentials = allowances, potentials
 
         cdef uint64_t lanes = filter_leaves(self.path, &pair, party.lanes, passed)
@@ -314,36 +325,28 @@ cdef class Scan:
         return lanes
 
     cdef float adjust(
-        self, const Party* party, int32_t leaf, const Summary* summary, float* allowances,
-        float* potentials
+        self, const Party* party, int32_t leaf, int64_t common, float* allowances, float* potentials
     ) noexcept nogil:
         """Allow for shared blossoms and for capped costs. Returns the highest potential.
 
-        A pair shares the blossoms that its row shares with the leaf, and its column with the party.
-        One of these is just what the party shares with the leaf, which must not count twice.
+        The pivots of the two leaves share `common`. A pair shares at least that, less what either
+        end lacks of it with its own pivot.
         """
-        cdef int64_t common = self.shared(
-            party.first_blossom, party.last_blossom, summary.first_blossom, summary.last_blossom
-        )
         # Moved from potentials to limits, so that huge duals cancel before they become floats.
-        cdef int64_t moved = summary.own_dual - party.own_dual + common
-        cdef int64_t price, blossom, highest = CLOSED
+        cdef int64_t moved = self.shared(self.pivots[leaf], self.pivots[leaf]) - common
+        cdef int64_t price, highest = CLOSED
         cdef int32_t lane, vertex
         for lane in range(LEAF_SIZE):
             vertex, price = leaf * LEAF_SIZE + lane, CLOSED
             if vertex < self.tree.n_points:
-                blossom = self.blossom_of(vertex)
-                price = self.potential_of(vertex, party.view) - moved + 2 * common
-                price -= 2 * self.shared(blossom, blossom, party.first_blossom, party.last_blossom)
+                price = self.potential_of(vertex, party.view) - moved
+                price += common - 2 * min(self.with_pivot[vertex], common)
             potentials[lane], highest = self.rounded_up(price), max(highest, price)
         for lane in range(LEAF_SIZE):
             vertex, allowances[lane] = party.leaf * LEAF_SIZE + lane, INFINITY
             if party.lanes >> lane & 1:
-                blossom = self.blossom_of(vertex)
                 price = self.limit_of(party, lane) + moved
-                price -= 2 * self.shared(
-                    blossom, blossom, summary.first_blossom, summary.last_blossom
-                )
+                price += common - 2 * min(self.with_pivot[vertex], common)
                 if price + highest <= self.largest_cost:
                     allowances[lane] = self.allowance(vertex, price)
         return self.rounded_up(highest)
