@@ -19,6 +19,8 @@ from netinfer.nethsic.criterion import centre, largest_size
 
 # Up to this many features, computing a row of K costs little more than reading it.
 _NARROW = 32
+# So many dense features take the searches about as long as one sparse one.
+_DENSE_PER_THIN = 3
 # Up to this many nodes, n × n is too small to be worth avoiding.
 _FEW_NODES = 4096
 # An array in which fewer than one cell in so many is not zero costs less as a sparse matrix.
@@ -124,8 +126,7 @@ def sum_kernels(
     thin.data = np.ldexp(thin.data, -exponent)
     scale = float(np.ldexp(1.0, 2 * exponent))
 
-    is_wide = dense.shape[1] + thin.nnz / n_nodes > _NARROW
-    if grams or (is_wide and n_nodes <= max(_FEW_NODES, 8 * dense.shape[1])):
+    if grams or _is_quicker_in_full(n_nodes, dense.shape[1], thin.nnz / n_nodes):
         require_square_memory(n_nodes, 3)
         gram = np.ascontiguousarray(dense @ dense.T)
         if thin.nnz:
@@ -149,6 +150,13 @@ def require_square_memory(n_nodes: int, n_matrices: int) -> None:
         f"A full attribute kernel on {n_nodes:,} nodes",
         "A linear kernel on a few numeric columns needs no n × n matrix.",
     )
+
+
+def _is_quicker_in_full(n_nodes: int, n_dense: int, n_thin: float) -> bool:
+    """Whether K is worth its n × n memory, for so many features of each kind in a row."""
+    if n_nodes <= 8 * n_dense:
+        return n_dense + n_thin > _NARROW
+    return n_nodes <= _FEW_NODES and n_dense / _DENSE_PER_THIN + n_thin > _NARROW
 
 
 def _split_by_density(n_nodes: int, features: Sequence[Any]) -> tuple[Floats, sparse.csr_array]:

@@ -50,14 +50,14 @@ def head_start(kernel: CentredKernel, direction: Floats) -> Floats:
     return 2 * kernel.compile().magnitude / largest_size(direction) * direction
 
 
-def leading_edges(edges: Integers, n_nodes: int) -> Integers:
+def hub_edges(edges: Integers, n_nodes: int) -> Integers:
     """The edges that show the hubs. Most of all pairs is a ranking, whose degrees even out."""
     return edges if 2 * len(edges) <= count_pairs(n_nodes) else edges[: usual_edge_count(n_nodes)]
 
 
 def early_degrees(edges: Integers, n_nodes: int) -> Floats:
     """The centred degrees of the leading edges."""
-    degrees = degrees_of(leading_edges(edges, n_nodes), n_nodes)
+    degrees = degrees_of(hub_edges(edges, n_nodes), n_nodes)
     return np.asarray(degrees - degrees.mean())
 
 
@@ -84,7 +84,7 @@ def name_ends(names: Sequence[Hashable], correlations: Floats) -> dict[Hashable,
 
 def describe_hubs(network: Network) -> str:
     """The nodes of highest degree, if they stand out."""
-    leading = leading_edges(network.edges, len(network.nodes))
+    leading = hub_edges(network.edges, len(network.nodes))
     degrees = degrees_of(leading, len(network.nodes))
     scope = f" of the best {len(leading):,} edges" if len(leading) < len(network.edges) else ""
     order = network.space.label_order()

@@ -23,6 +23,8 @@ from netinfer.nethsic.objective import ADD, REMOVE, Objective
 
 SEARCHES = ("forward", "backward", "stepwise", "swap", "anneal")
 _BYTES_PER_EDGE = 250
+# About how often swapping tries each edge.
+_SWAP_PASSES = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,20 +73,22 @@ class Search:
         """Exchange edges, one at a time, until that cannot improve the objective."""
         if len(free) == self.constraints.n_unknown_pairs:
             return free
-        swapped = self._exchange(free)
-        return free if np.array_equal(swapped, free) else self.rank(swapped)
+        self._require_time(self._refining_work(len(free)), "forward search")
+        return self._swapped(free)
 
     def anneal(self, free: Integers, n_steps: int, seeds: Integers, n_jobs: int | None) -> Integers:
         """The best of `free` and of one annealing run from it per seed, all polished by `swap`."""
         if len(free) == self.constraints.n_unknown_pairs:
             return free
+        work = self._refining_work(len(free), n_steps, len(seeds))
+        self._require_time(work, "fewer steps or restarts")
         is_long = n_steps * self.constraints.n_nodes > 1e8 or (
             self.objective.node_kernel.scorer is None and self.constraints.n_nodes > 30
         )
         runs = Parallel(n_jobs=worker_count(n_jobs, is_long))(
             delayed(self._anneal_once)(free, n_steps, int(seed)) for seed in seeds
         )
-        best = self.swap(free)
+        best = self._swapped(free)
         for run in runs:
             best = run if self._beats(run, best) else best
         return self.rank(best) if any(best is run for run in runs) else best
@@ -112,6 +116,20 @@ class Search:
         )
         kernel, node_kernel = self.objective.kernel, self.objective.node_kernel
         work = node_kernel.search_work(kernel.n_nodes, n_steps, kernel.most_rank, kernel.width)
+        self._require_time(work, remedy)
+
+    def _refining_work(self, n_edges: int, n_proposals: int = 0, n_runs: int = 0) -> float:
+        """The nanoseconds of swapping, and of so many annealing runs that each end with that."""
+        kernel, node_kernel = self.objective.kernel, self.objective.node_kernel
+        step = node_kernel.search_work(kernel.n_nodes, 1, kernel.most_rank, kernel.width)
+        # After an edge is taken back, every finder passes over all the nodes.
+        swapping = _SWAP_PASSES * n_edges * max(step, kernel.n_nodes * (1 + kernel.width / 4))
+        has_few_terms = node_kernel.is_compact and not node_kernel.is_on_paths
+        proposal = 100 * kernel.width if has_few_terms else step / 5
+        return swapping + n_runs * (n_proposals * proposal + swapping)
+
+    def _require_time(self, work: float, remedy: str) -> None:
+        kernel, node_kernel = self.objective.kernel, self.objective.node_kernel
         require_time(
             work / (self.objective.n_threads if node_kernel.is_on_paths else 1),
             f"With the {node_kernel.name} node kernel, this search on {kernel.n_nodes:,} nodes",
@@ -123,6 +141,10 @@ class Search:
             scorer, candidates = self._scorer(monitor, free), self.constraints.candidates(free)
             annealed = anneal_edges(scorer, candidates, np.ascontiguousarray(free), n_steps, seed)
         return self._exchange(annealed)
+
+    def _swapped(self, free: Integers) -> Integers:
+        swapped = self._exchange(free)
+        return free if np.array_equal(swapped, free) else self.rank(swapped)
 
     def _exchange(self, free: Integers) -> Integers:
         with self._monitor("Trying exchanges", None, "edge") as monitor:

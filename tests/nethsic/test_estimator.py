@@ -130,7 +130,7 @@ def test_a_callable_may_scribble_on_its_argument():
             np.arange(300)[:, None],
             "roughly 11 days",
         ),
-        ({"node_kernel": "shortest_path", "n_jobs": 1}, np.arange(5000)[:, None], "26 days"),
+        ({"node_kernel": "shortest_path", "n_jobs": 1}, np.arange(5000)[:, None], "4 days"),
         ({"n_edges": "all"}, np.arange(500_000)[:, None], "GB of memory"),
     ],
 )
@@ -183,7 +183,7 @@ LONG_JOBS = {
     "backward": at_work(400, node_kernel="closeness", search="backward"),
     "auto": at_work(300_000, width=12),
     "anneal": at_work(
-        50, node_kernel="degree", search="anneal", search_params={"n_steps": 10**12}, n_jobs=1
+        50, node_kernel="degree", search="anneal", search_params={"n_steps": 10**10}, n_jobs=1
     ),
 }
 

@@ -36,6 +36,19 @@ def test_a_long_job_says_so_before_it_starts():
         NetHSIC(node_kernel="betweenness", n_jobs=1).fit(table)
 
 
+@pytest.mark.parametrize(
+    ("n_nodes", "settings"),
+    [
+        (40, {"node_kernel": "closeness", "search": "anneal", "search_params": {"n_steps": 10**8}}),
+        (100_000, {"node_kernel": "degree", "search": "swap", "n_edges": 150_000}),
+    ],
+)
+def test_a_long_refinement_says_so_before_it_starts(n_nodes, settings):
+    table = np.random.default_rng(0).standard_normal((n_nodes, 3))
+    with pytest.raises(UserWarning, match="may take roughly"):
+        NetHSIC(**settings, n_jobs=1).fit(table)
+
+
 def test_a_long_pass_over_the_pairs_says_so_before_it_starts():
     table = np.random.default_rng(0).standard_normal((300_000, 2))
     with pytest.raises(UserWarning, match=r"Scoring 45,000,000,000 pairs may take roughly"):

@@ -25,9 +25,10 @@ cdef class DegreeDeltaScorer(SeparableScorer):
 
     def __init__(self, Kernel kernel, Monitor monitor):
         super().__init__(kernel, monitor)
-        self.largest_coupling, self.width = 4, kernel.n_coordinates
-        self.points = np.asarray(kernel.coordinates)[:, :self.n_nodes].T.copy()
-        self.sums = np.zeros((self.n_nodes + 2, self.points.shape[1]))
+        self.largest_coupling, self.width = 4, (kernel.coordinates.shape[0] + 3) & ~3
+        points = np.zeros((self.n_nodes, self.width))
+        points.T[:kernel.coordinates.shape[0]] = kernel.coordinates[:, :self.n_nodes]
+        self.points, self.sums = points, np.zeros((self.n_nodes + 2, self.width))
         self.offsets, self.settled_offsets, self.row, self.members = node_rows(4, self.n_nodes)
         # With more entries than this, vector loops over a whole row are quicker than a list.
         self.alike = np.empty(self.n_nodes // 8 + 1, dtype=np.intc)
@@ -82,7 +83,7 @@ cdef class DegreeDeltaScorer(SeparableScorer):
 
     cdef int change_class(self, int u, int direction) except -1 nogil:
         cdef int index, k, v, step, joined = <int>self.degrees[u], left = joined - direction
-        for k in range(self.width):
+        for k in range(self.kernel.n_coordinates):
             self.sums[1 + joined, k] += self.kernel.weight(k, u)
             self.sums[1 + left, k] -= self.kernel.weight(k, u)
         if self.direction == 0 or not self.kernel.has_rest:
@@ -137,7 +138,7 @@ cdef class DegreeDeltaScorer(SeparableScorer):
         self.sums[:, :] = 0
         for u in range(self.n_nodes):
             self.offsets[u] = 2 * self.kernel.diagonal[u]
-            for k in range(self.width):
+            for k in range(self.kernel.n_coordinates):
                 self.sums[1 + <int>self.degrees[u], k] += self.kernel.weight(k, u)
         self.highest_rise = INFINITY
         if self.direction == 0 or not self.kernel.has_rest:

@@ -103,8 +103,15 @@ cdef class Kernel:
         cdef double[:, ::1] grid = np.empty((rows.shape[0], width))
         cdef double[::1] row = node_rows(1, self.n_nodes)[0]
         cdef int start = <int>columns[0] if width else 0
+        # With a stored rest, a single distance could differ from a row's in the last bit.
+        cdef bint is_scattered = not self.has_rest and 8 * width < self.n_nodes - start
         with nogil:
             for down in range(rows.shape[0] if width else 0):
+                if is_scattered:
+                    for across in range(width):
+                        grid[down, across] = weight * self.distance(<int>rows[down],
+                                                                    <int>columns[across])
+                    continue
                 self.distance_row(<int>rows[down], start, weight, &row[0])
                 if columns[width - 1] == start + width - 1:
                     memcpy(&grid[down, 0], &row[start], width * sizeof(double))
@@ -115,10 +122,12 @@ cdef class Kernel:
 
     cdef object largest_entries(self, int start, int stop):
         coordinates = np.asarray(self.coordinates)[:self.n_coordinates, :self.n_nodes]
-        weights = coordinates[:, start:stop]
-        weights = np.vstack([weights[:self.rank], -weights[self.rank:][::-1]])
-        cdef double[:, ::1] rows = weights.T @ coordinates
-        cdef int u
+        cdef double[:, ::1] weights = np.empty((stop - start, self.n_coordinates))
+        cdef int k, u
+        for u in range(start, stop):
+            for k in range(self.n_coordinates):
+                weights[u - start, k] = self.weight(k, u)
+        cdef double[:, ::1] rows = np.asarray(weights) @ coordinates
         for u in range(start, stop):
             self.add_rest_row(u, 1, &rows[u - start, 0])
             rows[u - start, u] = 0

@@ -52,7 +52,7 @@ cdef class LeadingNodes(Shortlist):
         self.classes, self.margin = scorer, scorer.kernel.magnitude
         self.pool, self.entry_of = np.zeros((2, self.n_nodes), dtype=np.intc)
         self.outsiders = <Outsiders*>allocate(self.memory, self.n_nodes, sizeof(Outsiders))
-        self.slopes = np.zeros((self.n_nodes, scorer.points.shape[1]))
+        self.slopes = np.zeros((self.n_nodes, scorer.width))
 
     cdef void notice(self, int u, int v, bint reopened) noexcept nogil:
         Shortlist.notice(self, u, v, reopened)
