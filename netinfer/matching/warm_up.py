@@ -28,8 +28,7 @@ def warm_up(
     """Better duals, from one sweep for each step, and about how many degree violations remain."""
     ascent = Ascent(edges, targets, duals, unit)
     for step in steps:
-        n_moved, n_violations = ascent.sweep(step)
-        if n_moved == 0:
+        if (n_violations := ascent.sweep(step)) == 0:
             break
     return _restore_ties(edges, targets, ascent.duals(), unit), n_violations
 

@@ -27,7 +27,7 @@ def test_a_dual_moves_to_the_middle_of_its_best_values(costs, data):
     duals[0] = start
     edges = edge_list([(0, leaf + 1) for leaf in range(len(costs))], 2.0 * np.array(costs))
     ascent = Ascent(edges, degrees, duals.copy(), 1.0)
-    _, n_violations = ascent.sweep(1)
+    n_violations = ascent.sweep(1)
 
     prices = [-np.inf, *sorted(4 * cost for cost in costs), np.inf]
     below, above = prices[degree], prices[degree + 1]

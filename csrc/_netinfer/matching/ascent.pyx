@@ -36,7 +36,6 @@ cdef extern from "matching/slices.h" nogil:
         int32_t* degrees
 
     ctypedef struct Tally:
-        int32_t n_moved[N_LANES]
         int32_t n_violations[N_LANES]
 
     float moved(float shift, float step, float below, float above)
@@ -86,7 +85,7 @@ cdef class Ascent:
     def sweep(self, float step):
         """Move each dual this share of the way to the middle of its best values.
 
-        Returns how many moved, and how many were not at a best value.
+        Returns how many were not at a best value.
         """
         cdef int first, last, missed, done = 0, path = current_path()
         cdef Rung** slices = self.lanes.slices
@@ -100,7 +99,7 @@ cdef class Ascent:
                     self.step_far((done - 1) * N_LANES + lowest_bit(missed), step, &tally)
                     missed &= missed - 1
                 spend(self.monitor, 2 * N_LANES * (slices[done] - slices[first] + 2))
-        return sum(tally.n_moved), sum(tally.n_violations)
+        return sum(tally.n_violations)
 
     def duals(self):
         """The duals so far, which are even."""
@@ -197,7 +196,6 @@ cdef class Ascent:
             -INFINITY if gap.below == INT64_MIN else gap.below,
             INFINITY if gap.above == INT64_MAX else gap.above,
         )
-        tally.n_moved[lane] += shifts[slot] != shift
         tally.n_violations[lane] += gap.below > 0 or gap.above < 0
 
 

@@ -46,7 +46,6 @@ NETINFER_LOOP float float_from(uint32_t bits)
 
 /* Kept by lane, because adding the lanes up is slow. */
 typedef struct {
-    int32_t n_moved[N_LANES];
     int32_t n_violations[N_LANES]; /* duals that were not at their best */
 } Tally;
 
@@ -105,7 +104,6 @@ NETINFER_LOOP int step_slice(const Lanes *lanes, int slice, float step, Tally *t
         float shift = moved(own[lane], LESSER(step, longest_steps[lane]), float_from(below),
                             float_from(above));
         missed |= ((lack[lane] < -2) | (lack[lane] > 2)) << lane;
-        tally->n_moved[lane] += shift != own[lane];
         tally->n_violations[lane] += (float_from(below) > 0) | (float_from(above) < 0);
         own[lane] = shift;
     }
