@@ -10,13 +10,13 @@ import numpy as np
 
 from netinfer.core.pairs import count_pairs
 from netinfer.evaluation.reference import Reference
+from netinfer.nethsic.centred_kernel import dense_equivalent
 from netinfer.nethsic.node_kernels import NODE_KERNELS
 from netinfer.tables import Attributes
 
 _WORK_PER_CELL = 5e9
 _WORK_TO_START_PROCESSES = 3e9
 _MOST_EDGES = 4_000_000
-_WIDTH_OF_SPARSE = 8
 # Mutual information counts each feature of each pair.
 _WORK_PER_COUNT = 1
 
@@ -30,8 +30,10 @@ class Size(NamedTuple):
     @classmethod
     def of(cls, table: Attributes) -> "Size":
         # Each node with a blank has a dimension of its own, but those and levels are sparse.
-        rank = table.values.shape[1] + np.count_nonzero(table.blank_variance.sum(axis=1))
-        return cls(int(rank), int(min(rank, _WIDTH_OF_SPARSE * len(table.columns))))
+        n_nodes, n_features = table.values.shape
+        n_blank = np.count_nonzero(table.blank_variance.sum(axis=1))
+        rank, n_cells = int(n_features + n_blank), int((table.values != 0).sum() + n_blank)
+        return cls(rank, min(rank, dense_equivalent(n_cells, n_nodes)))
 
 
 def affordable_edges(method: str, size: Size, known: Reference) -> int:

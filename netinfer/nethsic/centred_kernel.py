@@ -58,8 +58,8 @@ class CentredKernel:
     @property
     def width(self) -> int:
         """How many dense features would cost about as much."""
-        n_cells = 0 if self.thin is None else _FILLED * self.thin.nnz // self.n_nodes
-        return self.dense.shape[1] + n_cells if self.gram is None else _NARROW
+        of_thin = 0 if self.thin is None else dense_equivalent(self.thin.nnz, self.n_nodes)
+        return self.dense.shape[1] + of_thin if self.gram is None else _NARROW
 
     def compile(self) -> Kernel:
         """The compiled form, without the scale."""
@@ -101,6 +101,11 @@ class CentredKernel:
         else:
             return number_rows(self.dense)
         return pd.factorize(np.array(keys, dtype=object))[0].astype(np.int64)
+
+
+def dense_equivalent(n_cells: int, n_nodes: int) -> int:
+    """How many dense features cost about as much as sparse ones with so many filled cells."""
+    return _FILLED * n_cells // n_nodes
 
 
 def number_rows(table: NDArray[Any]) -> Integers:

@@ -10,6 +10,7 @@ from netinfer.core.pair_space import PairSpace
 from netinfer.evaluation import budget
 from netinfer.evaluation.reference import join_reference
 from netinfer.nethsic.baselines import METHODS
+from netinfer.tables import encode_table
 
 KARATE = nx.karate_club_graph()
 TABLE = pd.DataFrame(
@@ -137,3 +138,9 @@ def test_mutual_information_is_left_out_of_a_large_wide_table():
     assert budget.affordable_edges("mutual_information", narrow, known) == 1
     assert budget.affordable_edges("mutual_information", wide, known) == 0
     assert budget.affordable_edges("correlation", wide, known) == 1
+
+
+def test_a_table_of_words_costs_what_its_filled_cells_do():
+    words = sparse.random_array((500, 1000), density=0.01, rng=np.random.default_rng(0)).tocsr()
+    assert budget.Size.of(encode_table(words, standardize=False, keep_constant=True)).width == 80
+    assert budget.Size.of(encode_table(np.eye(50)[:, :6] + 1, standardize=False)) == (6, 6)
