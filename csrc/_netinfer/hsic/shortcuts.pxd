@@ -3,17 +3,17 @@ from libc.stdint cimport int16_t
 from _netinfer.paths.quad cimport Quad
 
 
-# One thread's way through the targets of a node a.
-cdef struct Sweep:
+# One thread's way through the targets of a node, in the order of a tour of the graph.
+cdef struct Trip:
     int path, n_nodes, n_slabs
-    # Each node's padded row of distances, to the nodes in the order of the tour.
+    # Each node's padded row of distances, to the nodes in that order.
     const int16_t* distances
     const int* tour
     # As in `PathScorer`, and the profiles likewise.
     const Quad* features
     const Quad* signs
     const Quad* profiles
-    # In that order too: each source's detour to the last target, and room for those to the next.
+    # By place in the tour: each source's detour to the last target, and room for those to the next.
     int16_t* detours
     int16_t* next_detours
     int* changed
@@ -30,9 +30,9 @@ cdef struct Sweep:
     char[128] keeps_threads_off_one_cache_line
 
 
-cdef int allocate_sweep(Sweep* sweep, list owner) except -1
+cdef int allocate_trip(Trip* trip, list owner) except -1
 # For each b, add `sign` times what the edge (a, b) gains from those of the targets nearer b. They
 # are given by their places in the tour.
 cdef void add_shortcuts(
-    Sweep* sweep, int a, const int* targets, int n_targets, double sign, double* gains
+    Trip* trip, int a, const int* targets, int n_targets, double sign, double* gains
 ) noexcept nogil

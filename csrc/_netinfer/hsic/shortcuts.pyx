@@ -22,86 +22,86 @@ cdef extern from "hsic/shortcuts.h" nogil:
                        int16_t span, int n_nodes)
 
 
-cdef int allocate_sweep(Sweep* sweep, list owner) except -1:
-    cdef size_t n = sweep.n_nodes, width = 4 * sweep.n_slabs
-    sweep.detours = <int16_t*>allocate(owner, padded(n), sizeof(int16_t))
-    sweep.next_detours = <int16_t*>allocate(owner, padded(n), sizeof(int16_t))
-    sweep.changed = <int*>allocate(owner, n, sizeof(int))
-    sweep.at_detour = <Quad*>allocate(owner, sweep.n_slabs * n, sizeof(Quad))
-    sweep.under_detour = <Quad*>allocate(owner, sweep.n_slabs * n, sizeof(Quad))
-    sweep.losses = <double*>allocate(owner, (width + 1) * padded(n), sizeof(double))
-    sweep.weights = <double*>allocate(owner, width, sizeof(double))
-    sweep.by_saving = <double*>allocate(owner, padded(n), sizeof(double))
-    sweep.gains = <double*>allocate(owner, padded(n), sizeof(double))
+cdef int allocate_trip(Trip* trip, list owner) except -1:
+    cdef size_t n = trip.n_nodes, width = 4 * trip.n_slabs
+    trip.detours = <int16_t*>allocate(owner, padded(n), sizeof(int16_t))
+    trip.next_detours = <int16_t*>allocate(owner, padded(n), sizeof(int16_t))
+    trip.changed = <int*>allocate(owner, n, sizeof(int))
+    trip.at_detour = <Quad*>allocate(owner, trip.n_slabs * n, sizeof(Quad))
+    trip.under_detour = <Quad*>allocate(owner, trip.n_slabs * n, sizeof(Quad))
+    trip.losses = <double*>allocate(owner, (width + 1) * padded(n), sizeof(double))
+    trip.weights = <double*>allocate(owner, width, sizeof(double))
+    trip.by_saving = <double*>allocate(owner, padded(n), sizeof(double))
+    trip.gains = <double*>allocate(owner, padded(n), sizeof(double))
     return 0
 
 
 cdef void add_shortcuts(
-    Sweep* sweep, int a, const int* targets, int n_targets, double sign, double* gains
+    Trip* trip, int a, const int* targets, int n_targets, double sign, double* gains
 ) noexcept nogil:
-    cdef int index, k, s, t, span, n = sweep.n_nodes, width = 4 * sweep.n_slabs
-    cdef const int16_t* from_a = sweep.distances + a * <size_t>padded(n)
+    cdef int index, k, s, t, span, n = trip.n_nodes, width = 4 * trip.n_slabs
+    cdef const int16_t* from_a = trip.distances + a * <size_t>padded(n)
     cdef const int16_t* from_t
-    cdef const double* signs = <const double*>sweep.signs
+    cdef const double* signs = <const double*>trip.signs
     cdef const double* profile
     for s in range(padded(n)):
-        sweep.detours[s], sweep.gains[s] = NO_DETOUR, 0
-    memset(sweep.at_detour, 0, sweep.n_slabs * <size_t>n * sizeof(Quad))
-    sweep.n_valid = 0
+        trip.detours[s], trip.gains[s] = NO_DETOUR, 0
+    memset(trip.at_detour, 0, trip.n_slabs * <size_t>n * sizeof(Quad))
+    trip.n_valid = 0
     for index in range(n_targets):
-        t, span = sweep.tour[targets[index]], from_a[targets[index]]
+        t, span = trip.tour[targets[index]], from_a[targets[index]]
         if span < 2 or span == UNREACHABLE:
             continue
-        from_t = sweep.distances + t * <size_t>padded(n)
-        move_sources(sweep, from_a, from_t, span)
-        sum_losses(sweep, span - 1)
+        from_t = trip.distances + t * <size_t>padded(n)
+        move_sources(trip, from_a, from_t, span)
+        sum_losses(trip, span - 1)
         for k in range(width):
-            profile = <const double*>&sweep.profiles[k // 4 * <size_t>n + t]
-            sweep.weights[k] = -2 * signs[k] * profile[k % 4]
+            profile = <const double*>&trip.profiles[k // 4 * <size_t>n + t]
+            trip.weights[k] = -2 * signs[k] * profile[k % 4]
         # Whole vectors, whose entries from `span` on are not read.
-        combine(sweep.path, sweep.by_saving, sweep.losses + width * <size_t>padded(n), 0,
-                sweep.losses, padded(n), sweep.weights, width, 0, (span + 7) & ~7)
-        add_by_saving(sweep.path, sweep.gains, sweep.by_saving, from_t, <int16_t>span, n)
+        combine(trip.path, trip.by_saving, trip.losses + width * <size_t>padded(n), 0,
+                trip.losses, padded(n), trip.weights, width, 0, (span + 7) & ~7)
+        add_by_saving(trip.path, trip.gains, trip.by_saving, from_t, <int16_t>span, n)
     for index in range(n):
-        gains[sweep.tour[index]] += sign * sweep.gains[index]
+        gains[trip.tour[index]] += sign * trip.gains[index]
 
 
 cdef inline void move_sources(
-    Sweep* sweep, const int16_t* from_a, const int16_t* from_t, int span
+    Trip* trip, const int16_t* from_a, const int16_t* from_t, int span
 ) noexcept nogil:
     """Bring `at_detour` to a new target."""
-    cdef int index, slab, s, old, new, n = sweep.n_nodes
+    cdef int index, slab, s, old, new, n = trip.n_nodes
     cdef Quad* sums
-    for index in range(find_detours(sweep.path, from_a, from_t, <int16_t>span, n, sweep.detours,
-                                    sweep.next_detours, sweep.changed)):
-        s = sweep.changed[index]
-        old, new = sweep.detours[s], sweep.next_detours[s]
-        s = sweep.tour[s]
-        for slab in range(sweep.n_slabs):
-            sums = sweep.at_detour + slab * <size_t>n
+    for index in range(find_detours(trip.path, from_a, from_t, <int16_t>span, n, trip.detours,
+                                    trip.next_detours, trip.changed)):
+        s = trip.changed[index]
+        old, new = trip.detours[s], trip.next_detours[s]
+        s = trip.tour[s]
+        for slab in range(trip.n_slabs):
+            sums = trip.at_detour + slab * <size_t>n
             if old != NO_DETOUR:
-                sums[old] = minus(sums[old], sweep.features[slab * <size_t>n + s])
+                sums[old] = minus(sums[old], trip.features[slab * <size_t>n + s])
             if new != NO_DETOUR:
-                sums[new] = plus(sums[new], sweep.features[slab * <size_t>n + s])
-        sweep.n_valid = min(sweep.n_valid, n if old == NO_DETOUR else old,
-                            n if new == NO_DETOUR else new)
-    sweep.detours, sweep.next_detours = sweep.next_detours, sweep.detours
+                sums[new] = plus(sums[new], trip.features[slab * <size_t>n + s])
+        trip.n_valid = min(trip.n_valid, n if old == NO_DETOUR else old,
+                           n if new == NO_DETOUR else new)
+    trip.detours, trip.next_detours = trip.next_detours, trip.detours
 
 
-cdef inline void sum_losses(Sweep* sweep, int most_saved) noexcept nogil:
-    cdef size_t n = sweep.n_nodes, stride = padded(n)
-    cdef double* squares = sweep.losses + 4 * sweep.n_slabs * stride
+cdef inline void sum_losses(Trip* trip, int most_saved) noexcept nogil:
+    cdef size_t n = trip.n_nodes, stride = padded(n)
+    cdef double* squares = trip.losses + 4 * trip.n_slabs * stride
     cdef double* row
     cdef Quad under, loss
     cdef int j, slab
-    for slab in range(sweep.n_slabs):
-        row = sweep.losses + 4 * slab * stride + sweep.n_valid
-        under = sweep.under_detour[slab * n + sweep.n_valid]
+    for slab in range(trip.n_slabs):
+        row = trip.losses + 4 * slab * stride + trip.n_valid
+        under = trip.under_detour[slab * n + trip.n_valid]
         loss = Quad(row[0], row[stride], row[2 * stride], row[3 * stride])
-        for j in range(sweep.n_valid + 1, most_saved + 1):
-            under = plus(under, sweep.at_detour[slab * n + j - 1])
-            sweep.under_detour[slab * n + j] = under
+        for j in range(trip.n_valid + 1, most_saved + 1):
+            under = plus(under, trip.at_detour[slab * n + j - 1])
+            trip.under_detour[slab * n + j] = under
             loss, row = plus(loss, under), row + 1
             row[0], row[stride], row[2 * stride], row[3 * stride] = loss.a, loss.b, loss.c, loss.d
-            squares[j] = dot(sweep.signs[slab], loss, loss) + (squares[j] if slab else 0)
-    sweep.n_valid = max(sweep.n_valid, most_saved)
+            squares[j] = dot(trip.signs[slab], loss, loss) + (squares[j] if slab else 0)
+    trip.n_valid = max(trip.n_valid, most_saved)

@@ -11,7 +11,7 @@ from _netinfer.hsic.kernel cimport Kernel, node_rows, padded
 from _netinfer.hsic.loops cimport combine
 from _netinfer.hsic.path_scorer cimport PathScorer, Workspace
 from _netinfer.hsic.scorer cimport ADD
-from _netinfer.hsic.shortcuts cimport Sweep, add_shortcuts, allocate_sweep
+from _netinfer.hsic.shortcuts cimport Trip, add_shortcuts, allocate_trip
 from _netinfer.paths.edit cimport Change
 from _netinfer.paths.quad cimport Quad, dot, plus, plus_scaled, square_gain, zero
 from _netinfer.paths.state cimport UNREACHABLE, distances_from, finite
@@ -31,7 +31,7 @@ cdef class ShortestPathScorer(PathScorer):
     """
 
     cdef Quad* profiles
-    cdef Sweep* sweeps
+    cdef Trip* trips
     # `all_nodes` are in the order of the tour. These are the distances to them, and their places.
     cdef int16_t[:, ::1] toured
     cdef int[::1] places, every_place
@@ -49,17 +49,17 @@ cdef class ShortestPathScorer(PathScorer):
 
     def __init__(self, Kernel kernel, Monitor monitor, signs, int n_threads):
         super().__init__(kernel, monitor, signs, n_threads, False)
-        cdef Sweep* sweep
+        cdef Trip* trip
         self.profiles = <Quad*>allocate(self.memory, self.n_slabs * self.n_nodes, sizeof(Quad))
-        self.sweeps = <Sweep*>allocate(self.memory, n_threads, sizeof(Sweep))
+        self.trips = <Trip*>allocate(self.memory, n_threads, sizeof(Trip))
         self.toured = np.full((self.n_nodes, padded(self.n_nodes)), UNREACHABLE, dtype=np.int16)
         self.places, self.every_place = np.tile(np.arange(self.n_nodes, dtype=np.intc), (2, 1))
         for thread in range(n_threads):
-            sweep = &self.sweeps[thread]
-            sweep.path, sweep.n_nodes, sweep.n_slabs = self.path, self.n_nodes, self.n_slabs
-            sweep.distances, sweep.tour = &self.toured[0, 0], &self.all_nodes[0]
-            sweep.features, sweep.signs, sweep.profiles = self.features, self.signs, self.profiles
-            allocate_sweep(sweep, self.memory)
+            trip = &self.trips[thread]
+            trip.path, trip.n_nodes, trip.n_slabs = self.path, self.n_nodes, self.n_slabs
+            trip.distances, trip.tour = &self.toured[0, 0], &self.all_nodes[0]
+            trip.features, trip.signs, trip.profiles = self.features, self.signs, self.profiles
+            allocate_trip(trip, self.memory)
         self.half_gains = node_rows(self.n_nodes, self.n_nodes)
         self.changed = np.empty(self.n_nodes, dtype=np.intc)
         self.is_changed = np.zeros(self.n_nodes, dtype=np.uint8)
@@ -139,7 +139,7 @@ cdef class ShortestPathScorer(PathScorer):
         self.is_stale = ROWS_PER_CHANGE * (self.n_changed - 2) > self.n_nodes
         for a in range(0 if self.is_stale else self.n_nodes):
             if not self.is_changed[a]:
-                add_shortcuts(self.sweeps, a, &self.changed[0] + n_before,
+                add_shortcuts(self.trips, a, &self.changed[0] + n_before,
                               self.n_changed - n_before, -1, &self.half_gains[a, 0])
 
     cdef int prepare_insertions(self) except -1 nogil:
@@ -208,9 +208,9 @@ cdef class ShortestPathScorer(PathScorer):
         cdef double* gains = &self.half_gains[a, 0]
         if self.is_stale or self.is_changed[a]:
             memset(gains, 0, self.n_nodes * sizeof(double))
-            add_shortcuts(&self.sweeps[thread], a, &self.every_place[0], self.n_nodes, 1, gains)
+            add_shortcuts(&self.trips[thread], a, &self.every_place[0], self.n_nodes, 1, gains)
         else:
-            add_shortcuts(&self.sweeps[thread], a, &self.changed[0], self.n_changed, 1, gains)
+            add_shortcuts(&self.trips[thread], a, &self.changed[0], self.n_changed, 1, gains)
         if self.paths.last[a] - self.paths.first[a] < self.n_nodes:
             self.fill_bridges(a, &self.bridge_weights[thread, 0], workspace.numbers)
 

@@ -19,6 +19,9 @@ cdef enum:
     SHORTEST_STREAK = 4
     # The nodes that stand out, such as hubs, are taken to be fewer than this.
     N_OUTLIERS = 32
+    # A listing takes as long as computing so many gains for each node, and so many more.
+    GAINS_PER_NODE = 8
+    GAINS_PER_LISTING = 1 << 15
 
 
 cdef class Streaks(RowBounds):
@@ -31,8 +34,11 @@ cdef class Streaks(RowBounds):
     """
 
     cdef LowRankNeighborScorer sums
-    cdef double[::1] lengths, rest_rises, pending, gains
+    # Each node's |f|, and the greatest.
+    cdef double[::1] lengths
     cdef double longest
+    # What c has added to the hub's gains: as weights of the coordinates, and by node for the rest.
+    cdef double[::1] pending, rest_rises
     # The ends of the last move, and how many moves in a row each has been in.
     cdef int ends[2]
     cdef int runs[2]
@@ -42,11 +48,13 @@ cdef class Streaks(RowBounds):
     # The listed partners. The table has their coordinates, and then their gains at listing.
     cdef int[::1] members
     cdef double[:, ::1] table
+    cdef double[::1] gains
     # Their keys for breaking ties, once they have been needed.
     cdef Move* keys
     cdef unsigned char[::1] is_keyed
     # Bounds on the gains of the pairs without the hub, and of the hub's unlisted ones at listing.
     cdef double rival, floor
+    # The squares of the hub's s at listing and of c; and the most that c counts as of that s.
     cdef double listed_square, added_square, largest_multiple
     # How many partners to list, and how many of their gains have been computed since listing.
     cdef double size, upkeep
@@ -119,9 +127,10 @@ cdef class Streaks(RowBounds):
 
     cdef int list_partners(self) except -1:
         """Choose from the hub's row so many that their upkeep balances the cost of choosing."""
-        cdef double balance = 8 * (self.n_nodes + 4096) / (self.upkeep + 1)
+        cdef double listing = GAINS_PER_NODE * self.n_nodes + GAINS_PER_LISTING
         if self.members is not None:
-            self.size = min(max(self.size * min(max(sqrt(balance), 0.5), 2), 64), self.n_nodes)
+            self.size *= min(max(sqrt(listing / (self.upkeep + 1)), 0.5), 2)
+            self.size = min(max(self.size, 64), self.n_nodes)
         cdef int size = <int>self.size, width = self.sums.width
         self.largest_multiple = min(size / self.scorer.degrees[self.hub], 1)
         gains = np.asarray(self.row)[:self.n_nodes]
@@ -170,17 +179,16 @@ cdef class Streaks(RowBounds):
         return True
 
     cdef double unlisted_bound(self) noexcept nogil:
+        """The part of c that is no multiple of s adds to a gain at most its length times 2 |f|."""
         cdef double square = self.sums.squares[self.hub]
         cdef double product = (square - self.listed_square - self.added_square) / 2
         cdef double multiple = product / self.listed_square if self.listed_square > 0 else 0
         multiple = min(max(multiple, 0), self.largest_multiple)
         cdef double left = self.added_square - multiple * (
             2 * product - multiple * self.listed_square)
-        left += multiple * self.square_error(self.scorer.degrees[self.hub])
+        # The square of s has gathered a rounding error with each edge.
+        left += multiple * 1e-15 * self.scorer.kernel.magnitude * self.scorer.degrees[self.hub]**3
         return (1 + multiple) * self.floor + 2 * self.longest * sqrt(max(left, 0))
-
-    cdef inline double square_error(self, double degree) noexcept nogil:
-        return 1e-15 * self.scorer.kernel.magnitude * degree**3
 
     cdef object sum_lengths(self):
         """A bound on the length of each node's s."""
