@@ -1,6 +1,6 @@
 """The figures in the docs on b-matching, other than its races.
 
-    python -m benchmarks.matching_figures [optimum] [million] [between] [scan] [clustering] [fashion]
+    python -m benchmarks.matching_figures [NAME ...]
 
 Each runs in a process of its own, so that its peak memory is its own.
 """
