@@ -92,7 +92,6 @@ class _Pricing:
             bridges := find_bridges(self.degrees, search.edges[0], self._nearest_outside)
         ):
             search.add(joined(*bridges))
-            search.is_warm = True  # Bridges are far from tight, and would be set aside.
         n_partners = 1
         while True:
             try:

@@ -209,7 +209,7 @@ _PAPER = [
         operator=graphs.equal_degrees,
         scorer=partial(scorers.plain, DegreeDeltaScorer),
         work=lambda n, rank: n * (0.2 + rank / 6),
-        crowding=40,
+        crowding=250,
     ),
     _on_paths(
         "closeness",
