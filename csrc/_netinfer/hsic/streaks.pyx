@@ -136,7 +136,8 @@ cdef class Streaks(RowBounds):
         gains = np.asarray(self.row)[:self.n_nodes]
         # The term in a partner's own s does not scale with the others, and may be negative.
         hopes = gains + 2 * self.largest_multiple * self.lengths[self.hub] * self.sum_lengths()
-        self.floor = np.partition(hopes, -size)[-size] if size < self.n_nodes else -INFINITY
+        rank = self.n_nodes - size
+        self.floor = np.partition(hopes, rank)[rank] if rank > 0 else -INFINITY
         # Many may tie there, and the best of them has to be listed.
         self.floor = min(self.floor, gains.max() - self.longest**2)
         members = np.flatnonzero(hopes > self.floor)
@@ -199,6 +200,6 @@ cdef class Streaks(RowBounds):
     cdef object row_ceilings(self):
         """For any r > 0, a pair gains at most the sum over its ends of (1 + r) |f|² + |s|² / r."""
         lengths, sum_lengths = np.asarray(self.lengths), self.sum_lengths()
-        rank = -min(N_OUTLIERS, self.n_nodes)
+        rank = max(self.n_nodes - N_OUTLIERS, 0)
         ratio = max(np.partition(sum_lengths, rank)[rank] / self.longest, 2.0**-10)
         return 2 * ((1 + ratio) * lengths**2 + sum_lengths**2 / ratio)
