@@ -53,7 +53,9 @@ def _best_bridges(decoder: Decoder, parts: Integers) -> Integers:
     order = np.argsort(-best, kind="stable")[: np.count_nonzero(best > -np.inf)]
     nodes = order[np.sort(np.unique(parts[order], return_index=True)[1])]
     ranks = np.arange(1.0, len(nodes) + 1)
-    between = sparse.csr_array((ranks, (parts[nodes], parts[partners[nodes]])), (len(parts),) * 2)
+    # SciPy 1.15's spanning tree takes only 32-bit indices.
+    ends = parts[np.stack([nodes, partners[nodes]])].astype(np.int32)
+    between = sparse.csr_array((ranks, tuple(ends)), (len(parts),) * 2)
     nodes = nodes[minimum_spanning_tree(between).data.astype(np.int64) - 1]
     return decoder.known.space.canonical(np.column_stack([nodes, partners[nodes]]))
 
