@@ -8,7 +8,7 @@ import pandas as pd
 
 from netinfer.completion.geometry import Geometry, Points, Similar
 from netinfer.completion.pair_table import PairReader, PairTable
-from netinfer.core.errors import list_some, option
+from netinfer.core.errors import list_some, option, require_two_nodes
 from netinfer.core.forms import as_edge_table, as_numbers
 from netinfer.core.known import KnownPairs, KnownRows
 from netinfer.core.labels import as_labels, label_order, labels_of
@@ -108,8 +108,8 @@ class Reader:
             groups = parts[0] if partners is None else parts
         tables = [each if _is_bare(each) else as_table(each) for each in tables]
         given = self._space(tables, y)
-        if given.n_nodes < 2 and self._sides:  # At the first call, the encoder says so.
-            raise ValueError(f"A network needs at least two nodes, but X has {given.n_nodes}.")
+        if self._sides:  # At the first call, the encoder checks.
+            require_two_nodes(given.n_nodes, "X")
         if given.n_nodes > MOST_NODES:
             raise ValueError(
                 f"There are {given.n_nodes:,} nodes, but the limit is {MOST_NODES:,} nodes. "

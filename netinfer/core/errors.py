@@ -52,3 +52,8 @@ def list_some(values: Collection[object], limit: int = 6) -> str:
     """The first few values, and how many more there are."""
     shown = ", ".join(map(quote, islice(values, limit)))
     return shown if len(values) <= limit else f"{shown} and {len(values) - limit:,} more"
+
+
+def require_two_nodes(n_nodes: int, name: str) -> None:
+    if n_nodes < 2:
+        raise ValueError(f"A network needs at least two nodes, but {name} has {n_nodes}.")

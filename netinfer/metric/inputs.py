@@ -10,7 +10,7 @@ from scipy import sparse
 from sklearn.utils import assert_all_finite, check_array
 
 from netinfer.core.degrees import DegreeLike, degrees_per_node
-from netinfer.core.errors import InfeasibleError, option
+from netinfer.core.errors import InfeasibleError, option, require_two_nodes
 from netinfer.core.known import KnownRows, resolve_known
 from netinfer.core.labels import in_label_order, labels_of
 from netinfer.core.network import Network
@@ -147,8 +147,7 @@ class Reader:
             space = PairSpace.of(len(differences), directed=self._directed)
             return Nodes(space, space.labels, PairGeometry(differences))
         table, order = in_label_order(as_table(X))
-        if len(order) < 2:
-            raise ValueError(f"A network needs at least two nodes, but X has {len(order)}.")
+        require_two_nodes(len(order), "X")
         space = PairSpace.of(labels_of(table)[np.argsort(order)], directed=self._directed)
         return Nodes(space, order, self._geometry(self._encoder.transform(table)))
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from netinfer.core.errors import require_two_nodes
 from netinfer.core.types import Floats
 
 _LAST_DIGITS = 1e3 * float(np.finfo(np.float64).eps)
@@ -51,8 +52,7 @@ def check_kernel_matrix(matrix: Any, name: str, n_nodes: int | None = None) -> N
         raise ValueError(f"{name} has shape {values.shape}, but there are {n_nodes:,} nodes.")
     if values.ndim != 2 or values.shape[0] != values.shape[1]:
         raise ValueError(f"{name} must be a square matrix, but has shape {values.shape}.")
-    if len(values) < 2:
-        raise ValueError(f"A network needs at least two nodes, but {name} has {len(values)}.")
+    require_two_nodes(len(values), name)
     floats = values.astype(np.float64, copy=False)
     if not np.isfinite(floats).all():
         row, column = np.argwhere(~np.isfinite(floats))[0]

@@ -56,7 +56,7 @@ def hub_edges(edges: Integers, n_nodes: int) -> Integers:
 
 
 def early_degrees(edges: Integers, n_nodes: int) -> Floats:
-    """The centred degrees of the leading edges."""
+    """The centred degrees of the `hub_edges`."""
     degrees = degrees_of(hub_edges(edges, n_nodes), n_nodes)
     return np.asarray(degrees - degrees.mean())
 
