@@ -177,10 +177,14 @@ def _learn_metric(points: Floats, edges: Integers) -> Floats:
     n_nodes, n_features = points.shape
     points = points - points.mean(axis=0)
     at_random = 2 * points.T @ points / n_nodes
-    at_random += (1e-3 * np.trace(at_random) / n_features or 1) * np.eye(n_features)
+    # Both kinds of pair get the ridge. Else a direction in which no two points differ, such as the
+    # sum of a category's indicators, would seem to tell them apart best, and a blank varies in it.
+    ridge = (1e-3 * np.trace(at_random) / n_features or 1) * np.eye(n_features)
+    at_random += ridge
     steps = points[edges[:, 0]] - points[edges[:, 1]]
+    scatter = steps.T @ steps + len(edges) * ridge
     # Shrinking towards random pairs keeps a few edges from collapsing a direction.
-    along_edges = (steps.T @ steps + n_features * at_random) / (len(edges) + n_features)
+    along_edges = (scatter + n_features * at_random) / (len(edges) + n_features)
     contraction, directions = linalg.eigh(along_edges, at_random)
     return np.asarray(directions * np.sqrt(np.maximum(1 / contraction - 1, 0)))
 

@@ -1,5 +1,6 @@
 """The estimator."""
 
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -10,13 +11,16 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from netinfer.completion import settings, summary
+from netinfer.completion.blanks import count_fillings
 from netinfer.completion.candidates import likely_pairs
 from netinfer.completion.decoding import decode
 from netinfer.completion.evidence import EvidenceSource
 from netinfer.completion.fitting import draw_unlisted, fit_model, model_of
 from netinfer.completion.inputs import Nodes, Reader
+from netinfer.completion.model import Averaged
 from netinfer.completion.scored import Scored
 from netinfer.completion.training import TrainingPairs
+from netinfer.core.errors import option
 from netinfer.core.forms import from_pairs
 from netinfer.core.known import KnownRows, resolve_known
 from netinfer.core.labels import label_pairs
@@ -175,7 +179,7 @@ class NetworkCompleter(BaseEstimator):
             fit, model, hidden = fit_model(
                 source, training, self.missing, rng, n_threads, self.progress
             )
-            scored = Scored(fit, source, known, training, model, hidden)
+            scored = Scored(fit, source, known, training, model, model, hidden)
             self.network_, self.predicted_, self.decoding_, remark = self._decoded(
                 scored, degrees, self.n_edges, self.structure
             )
@@ -223,18 +227,22 @@ class NetworkCompleter(BaseEstimator):
         settings.check(self.get_params(deep=False))
         fit, n_threads = self._scored.fit, thread_count(self.n_jobs)
         with thread_limits(1):
-            nodes = self._reader.read(X, y, partners, pair_attributes, groups, n_threads)
+            read = partial(self._reader.read, X, y, partners, pair_attributes, groups, n_threads)
+            nodes = read()
             known, training, degrees = self._known_of(y, nodes)
             if not (len(known.edges) or nodes.has_attributes):
                 raise ValueError("These nodes have neither attributes nor known edges to go by.")
             source = EvidenceSource(nodes, n_threads)
             likely = likely_pairs(source, training.known, fit.first_stage, n_threads)
             unlisted = draw_unlisted(training, likely)
-            evidence = source.evidence(training.known, fit.first_stage)
-            model = model_of(evidence, fit.classifiers, training, self.missing, unlisted)
-            return self._decoded(
-                Scored(fit, source, known, training, model), degrees, self.n_edges, self.structure
-            )[0]
+            others = range(1, count_fillings(nodes.is_filled))
+            models = []
+            for each in source, *(EvidenceSource(read(other), n_threads) for other in others):
+                evidence = each.evidence(training.known, fit.first_stage)
+                models.append(model_of(evidence, fit.classifiers, training, self.missing, unlisted))
+            scores = Averaged(models, nodes.is_filled) if others else models[0]
+            scored = Scored(fit, source, known, training, models[0], scores)
+            return self._decoded(scored, degrees, self.n_edges, self.structure)[0]
 
     def score_pairs(self, pairs: ArrayLike) -> Floats:
         """The probability that each pair is an edge.
@@ -313,10 +321,12 @@ class NetworkCompleter(BaseEstimator):
 
     def _known_of(self, y: Any, nodes: Nodes) -> tuple[KnownRows, TrainingPairs, Degrees]:
         given = resolve_known(y, nodes.given)
-        settings.require_same_sides(given)
+        given.require_one_side(
+            "The known network", f"Give the second side as {option('partners')}."
+        )
         degrees = settings.degrees_for(self.degrees, given)
         known = given.take(nodes.order)
-        settings.require_room(known)
+        settings.require_room(known, count_fillings(nodes.is_filled))
         degrees = degrees[nodes.order] if isinstance(degrees, np.ndarray) else degrees
         new_nodes = settings.has_new_nodes(known, self.new_nodes, self.missing, degrees)
         return known, TrainingPairs.from_known(known, new_nodes), degrees
@@ -328,6 +338,6 @@ class NetworkCompleter(BaseEstimator):
         n_edges: int | str | None,
         structure: str | None = None,
     ) -> tuple[Network, Network, str, str]:
-        decoder = Decoder(scored.model, scored.known, thread_count(self.n_jobs), self.progress)
+        decoder = Decoder(scored.scores, scored.known, thread_count(self.n_jobs), self.progress)
         edges, way, remark = decode(scored, decoder, degrees, n_edges, structure)
         return *scored.network(edges), way, remark

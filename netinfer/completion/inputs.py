@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from netinfer.completion.blanks import Donors
 from netinfer.completion.geometry import Geometry, Points, Similar
 from netinfer.completion.pair_table import PairReader, PairTable
 from netinfer.core.errors import list_some, option, require_two_nodes
@@ -13,7 +14,7 @@ from netinfer.core.forms import as_edge_table, as_numbers
 from netinfer.core.known import KnownPairs, KnownRows
 from netinfer.core.labels import as_labels, label_order, labels_of
 from netinfer.core.pair_space import PairSpace, split_groups
-from netinfer.core.types import Floats, Integers, Labels
+from netinfer.core.types import Booleans, Floats, Integers, Labels
 from netinfer.decoding.batches import dense
 from netinfer.decoding.correlations import Products, correlations
 from netinfer.matching.features import groups_of_sides
@@ -43,6 +44,8 @@ class Nodes:
         The similarities, if they were given for one side.
     squared_correlations : Products or None
         For a wide, dense table of numbers.
+    is_filled : array
+        The nodes that had blanks unlike those of the fit, which were filled.
     """
 
     given: PairSpace
@@ -53,6 +56,7 @@ class Nodes:
     likeness: Floats | None
     squared_correlations: Products | None
     pair_table: PairTable | None
+    is_filled: Booleans
 
     @property
     def has_attributes(self) -> bool:
@@ -71,6 +75,7 @@ class _Table:
         self.encoder = TableEncoder(standardize=True, column_types=column_types)
         self.geometry: Geometry | None = None
         self.columns: Any = ()
+        self.donors: Donors | None = None
 
     def encode(self, table: Any) -> Attributes:
         if self.geometry is not None:
@@ -100,8 +105,16 @@ class Reader:
         return parts[0] if len(parts) == 1 else [column for part in parts for column in part]
 
     def read(
-        self, X: Any, y: Any, partners: Any, pair_attributes: Any, groups: Any, n_jobs: int
+        self,
+        X: Any,
+        y: Any,
+        partners: Any,
+        pair_attributes: Any,
+        groups: Any,
+        n_jobs: int,
+        filling: int = 0,
     ) -> Nodes:
+        """Each `filling` gives other values to unfamiliar blanks, and the nodes the same order."""
         tables: Any = [X] if partners is None else [X, partners]
         if np.isscalar(groups):
             tables, parts = zip(*(split_groups(each, groups) for each in tables), strict=True)
@@ -122,11 +135,14 @@ class Reader:
             self._settle(tables, pair_attributes)
         self._check_like_first(tables, pair_attributes)
 
-        orders, read = [], list[Any]()
-        for side, table, reading in zip(sides, tables, self._sides, strict=True):
-            order, attributes = self._sorted(table, given.labels[side], reading)
-            orders.append(order)
-            read.append(attributes)
+        each_side = zip(tables, sides, self._sides, strict=True)
+        orders, tables, read, filled = zip(
+            *(
+                self._sorted(table, given.labels[side], own, filling)
+                for table, side, own in each_side
+            ),
+            strict=True,
+        )
         order = np.concatenate([own + side.start for own, side in zip(orders, sides, strict=True)])
         space = given.take(order)
         similar = [
@@ -143,9 +159,10 @@ class Reader:
         elif points := read[0]:
             is_profile = points.values.shape[1] > _FEW_COLUMNS
             if is_profile and not (points.is_sparse or points.attributes.categories):
-                squares = _squared_correlations(_take(tables[0], order), points)
+                squares = _squared_correlations(tables[0], points)
         pair_table = self._pairs.read(pair_attributes, given, order) if self._pairs else None
-        return Nodes(given, space, order, similar, points, likeness, squares, pair_table)
+        is_filled = np.concatenate(filled)
+        return Nodes(given, space, order, similar, points, likeness, squares, pair_table, is_filled)
 
     def _space(self, tables: list[Any], y: Any) -> PairSpace:
         if all(table is not None for table in tables):
@@ -197,19 +214,25 @@ class Reader:
                 f"The model was fitted to {' and '.join(wanted)}, and needs just that."
             )
 
-    def _sorted(self, table: Any, labels: Labels, reading: _Table | None) -> tuple[Integers, Any]:
-        """The order of one side's rows, and its points or similarities in that order."""
-        order = label_order(labels)
+    def _sorted(
+        self, table: Any, labels: Labels, reading: _Table | None, filling: int
+    ) -> tuple[Integers, Any, Any, Booleans]:
+        """One side's order of rows and, in it: the table, its points or similarities, its fills."""
+        order, is_filled = label_order(labels), np.zeros(len(labels), dtype=bool)
         if table is None or reading is None:
-            return order, None
+            return order, None, None, is_filled
         if self._is_precomputed:
-            return order, _similarities(table)[np.ix_(order, order)]
+            return order, None, _similarities(table)[np.ix_(order, order)], is_filled
         attributes = reading.encode(_take(table, order))
         keys = attributes.values @ np.random.default_rng(0).random(attributes.values.shape[1])
         rows = np.argsort(keys.round(9), kind="stable")
-        return order[rows], reading.points(attributes.take(rows))
+        table, attributes = _take(table, order[rows]), attributes.take(rows)
+        reading.donors = reading.donors or Donors(table, attributes)
+        table, is_filled = reading.donors.fill(table, attributes, filling)
+        attributes = reading.encode(table) if is_filled.any() else attributes
+        return order[rows], table, reading.points(attributes), is_filled
 
-    def _stacked(self, tables: list[Any], orders: list[Integers], read: list[Any]) -> Points | None:
+    def _stacked(self, tables: Any, orders: Any, read: Any) -> Points | None:
         """The narrow tables of two sides as one, in which a column that both have is one column."""
         frames, kinds = [], dict[Any, str]()
         for table, order, points, side in zip(
@@ -218,7 +241,7 @@ class Reader:
             frame = pd.DataFrame(index=order)
             if isinstance(points, Points) and not points.is_wide:
                 is_named = isinstance(table, pd.DataFrame)
-                table = _take(table, order) if is_named else pd.DataFrame(dense(table)[order])
+                table = table if is_named else pd.DataFrame(dense(table))
                 for name, kind in ((each.name, each.kind) for each in points.attributes.columns):
                     is_shared = is_named and kinds.get(name, kind) == kind
                     key = name if is_shared else f"{name} of the {side} side"

@@ -7,12 +7,13 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
+from scipy.special import log_expit, logsumexp
 
 from netinfer.completion.classifier import Classifier
 from netinfer.completion.edge_lists import Shifts, as_missing
 from netinfer.completion.evidence import Evidence
 from netinfer.core.threads import thread_limits
-from netinfer.core.types import Floats, Integers
+from netinfer.core.types import Booleans, Floats, Integers
 from netinfer.decoding.batches import Batch, PairGrid, PairList, in_pieces
 from netinfer.decoding.scores import PairScores
 
@@ -97,6 +98,33 @@ class PairModel(PairScores):
         for kind in SEEN, NEW, BARE:
             if len(places := np.flatnonzero(self.kinds[nodes] == kind)):
                 yield kind, places
+
+
+@dataclass(frozen=True, eq=False)
+class Averaged(PairScores):
+    """The mean chance under `models`, for the pairs with an end that `is_filled`."""
+
+    models: Sequence[PairModel]
+    is_filled: Booleans
+
+    width = PairModel.width
+
+    @property
+    def n_nodes(self) -> int:  # type: ignore[override]
+        return len(self.is_filled)
+
+    def score(self, pairs: Batch) -> Floats:
+        logits = self.models[0].score(pairs)
+        ends = np.broadcast_arrays(pairs.first, pairs.second)
+        first, second = (self.is_filled[end] for end in ends)
+        for part in first, second & ~first:  # In a grid, each of these is a grid too.
+            listed = np.column_stack([end[part] for end in ends])
+            each = np.array([logits[part], *(model.of(listed) for model in self.models[1:])])
+            logits[part] = logsumexp(log_expit(each), 0) - logsumexp(log_expit(-each), 0)
+        return logits
+
+    def of(self, pairs: Integers) -> Floats:
+        return self.score(PairList(*pairs.T))
 
 
 def _cells(down: Integers, across: Integers) -> tuple[Integers | slice, Integers | slice]:

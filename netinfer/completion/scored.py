@@ -22,6 +22,7 @@ from netinfer.core.pairs import positions_in
 from netinfer.core.threads import in_threads, thread_limits
 from netinfer.core.types import Booleans, Floats, Integers
 from netinfer.decoding.batches import in_pieces
+from netinfer.decoding.scores import PairScores
 
 _PAIRS_AT_ONCE = 2**18
 
@@ -32,6 +33,7 @@ class Scored:
 
     `hidden` has the values that the known edges had while they were hidden, so that those are
     judged from the other pairs. A network that the model was not fitted to has none.
+    `scores` is the `model` or, where blanks were filled, its mean over the fillings.
     """
 
     fit: Fit
@@ -39,6 +41,7 @@ class Scored:
     known: KnownRows
     training: TrainingPairs
     model: PairModel
+    scores: PairScores
     hidden: Examples | None = None
 
     @property
@@ -49,7 +52,7 @@ class Scored:
         logits, lines = np.full(len(pairs), -np.inf), self._lines(pairs)
         is_other = (lines < 0) & self.nodes.space.allows(*pairs.T)
         pieces = in_pieces(np.flatnonzero(is_other), _PAIRS_AT_ONCE)
-        found = in_threads(lambda piece: self.model.of(pairs[piece]), pieces, n_threads)
+        found = in_threads(lambda piece: self.scores.of(pairs[piece]), pieces, n_threads)
         for piece, part in zip(pieces, found, strict=True):
             logits[piece] = part
         if self.hidden is not None:

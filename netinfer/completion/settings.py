@@ -103,18 +103,9 @@ def require_both_outcomes(training: TrainingPairs) -> None:
         )
 
 
-def require_same_sides(known: KnownRows) -> None:
-    if known.had_sides:
-        raise ValueError(
-            "The known network is two-mode, but there is only one table of nodes. Give the second "
-            f"side as {option('partners')}. To ignore the sides, give the edges as a plain list of "
-            "pairs."
-        )
-
-
-def require_room(known: KnownRows) -> None:
+def require_room(known: KnownRows, n_models: int) -> None:
     require_memory(
-        _BYTES_PER_EDGE * len(known.edges) + _BYTES_PER_NODE * known.n_nodes,
+        n_models * (_BYTES_PER_EDGE * len(known.edges) + _BYTES_PER_NODE * known.n_nodes),
         f"Learning from {len(known.edges):,} edges among {known.n_nodes:,} nodes",
         "Complete a part of the network at a time.",
     )

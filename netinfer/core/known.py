@@ -130,6 +130,15 @@ class KnownRows:
         n_covered = self.space.count(self.covers, self.surveyed, self.respondents)
         return len(self.non_edges) + n_covered - int(self.covers(self.edges).sum())
 
+    def require_one_side(self, name: str, advice: str) -> Self:
+        """Refuse edges that would silently lose their sides."""
+        if self.had_sides:
+            raise ValueError(
+                f"{name} is a two-mode network, but there is only one table of nodes. {advice} "
+                "To ignore the sides, give the edges as a plain list of pairs."
+            )
+        return self
+
     def covers(self, pairs: AnyIntegers) -> Booleans:
         """Which pairs are non-edges unless they are listed as edges."""
         return self.covers_ends(*pairs.T)

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from netinfer.core.degrees import DegreeLike
 from netinfer.core.errors import option
-from netinfer.core.known import KnownRows, edges_of
+from netinfer.core.known import KnownRows, resolve_known
 from netinfer.core.network import Network
 from netinfer.core.threads import thread_limits
 from netinfer.core.types import Floats, Integers, Seed, Table
@@ -272,10 +272,8 @@ class StructuredMetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin,
 
     def score(self, X: Table, y: Any) -> float:
         """The recall: the share of the edges of `y` that are predicted from `X` alone."""
-        if isinstance(y, Network) and y.space.n_first is not None:
-            raise ValueError(f"y {NO_SIDES}")
         network = self.predict_network(X)
-        edges = edges_of(y, network.space, "y")
+        edges = resolve_known(y, network.space).require_one_side("y", NO_SIDES).edges
         if not len(edges):
             raise ValueError("y holds no known edges, so recall is undefined.")
         return float(network.space.are_among(edges, network.edges).mean())

@@ -24,10 +24,7 @@ from netinfer.metric.geometry import Geometry, NodeGeometry, PairGeometry
 from netinfer.tables import Attributes, Column, ColumnTypes, TableEncoder
 from netinfer.tables.survey import as_table
 
-NO_SIDES = (
-    "is a two-mode network, but a metric is learned among nodes of one kind. Completion takes two "
-    "sides. To ignore the sides, give the edges as a plain list of pairs."
-)
+NO_SIDES = "A metric is learned among nodes of one kind, while completion takes two sides."
 _MOST_LEVELS = 64
 
 
@@ -43,9 +40,7 @@ class Nodes:
     geometry: Geometry
 
     def known(self, y: object, name: str = "y") -> KnownRows:
-        known = resolve_known(y, self.space, name)
-        if known.had_sides:
-            raise ValueError(f"{name} {NO_SIDES}")
+        known = resolve_known(y, self.space, name).require_one_side(name, NO_SIDES)
         return known.take(self.order).listed()
 
     def degrees(self, b: DegreeLike) -> Integers:
