@@ -46,7 +46,7 @@ class NetworkCompleter(BaseEstimator):
     ----------
     degrees : int, sequence of int, Series or mapping by label, or DegreeDistribution, optional
         The degrees of the completed network, known edges included, which an exact b-matching
-        meets. With a direction they hold both out and in, unless there is a column for each.
+        meets. With a direction they hold both out and in, unless each node has two numbers.
     n_edges : int or "all", optional
         How many edges to predict: 0 only fits, and "all" ranks every unknown pair. By default, as
         many as the probabilities sum to: the top pairs, or a b-matching within each node's

@@ -19,6 +19,7 @@ from netinfer.decoding.batches import dense
 from netinfer.decoding.correlations import Products, correlations
 from netinfer.matching.features import groups_of_sides
 from netinfer.tables import Attributes, Column, ColumnTypes, TableEncoder
+from netinfer.tables.encoder import NoAttributesError
 from netinfer.tables.survey import as_table, column_names
 
 MOST_NODES = 1_000_000
@@ -78,7 +79,7 @@ class _Table:
         self.donors: Donors | None = None
 
     def encode(self, table: Any) -> Attributes:
-        if self.geometry is not None:
+        if self.columns:
             return self.encoder.transform(table)
         attributes = self.encoder.fit_transform(table)
         self.columns = attributes.columns
@@ -223,7 +224,13 @@ class Reader:
             return order, None, None, is_filled
         if self._is_precomputed:
             return order, None, _similarities(table)[np.ix_(order, order)], is_filled
-        attributes = reading.encode(_take(table, order))
+        if reading.columns and not reading.geometry:  # The fit found no use for any column.
+            return order, None, None, is_filled
+        try:
+            attributes = reading.encode(_take(table, order))
+        except NoAttributesError as error:
+            reading.columns = error.columns
+            return order, None, None, is_filled
         keys = attributes.values @ np.random.default_rng(0).random(attributes.values.shape[1])
         rows = np.argsort(keys.round(9), kind="stable")
         table, attributes = _take(table, order[rows]), attributes.take(rows)

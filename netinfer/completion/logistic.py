@@ -1,6 +1,7 @@
 """scikit-learn's logistic regression, with a penalty of its own for each weight."""
 
 import numpy as np
+from joblib import parallel_config
 from sklearn.linear_model import LogisticRegression
 
 from netinfer.core.types import Booleans, Floats
@@ -41,4 +42,5 @@ def fit_logistic(
         warm_start=True,
     )
     model.coef_ = (start / scales)[None]
-    return np.asarray(model.fit(scaled, linked, counts).coef_[0] * scales)
+    with parallel_config("sequential"):  # scikit-learn 1.6 would send each fit to a Dask cluster.
+        return np.asarray(model.fit(scaled, linked, counts).coef_[0] * scales)

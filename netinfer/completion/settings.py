@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from netinfer.completion.training import TrainingPairs, in_group_with_edges
@@ -57,6 +58,8 @@ def degrees_for(degrees: Any, known: KnownRows) -> Degrees:
         )
     if degrees is None or not space.directed:
         return check_degrees(degrees, space.labels, *known.degree_range())
+    if isinstance(degrees, Mapping) and all(np.shape(each) == (2,) for each in degrees.values()):
+        degrees = pd.DataFrame([*degrees.values()], pd.Index([*degrees], tupleize_cols=False))
     both: Any = [degrees] * 2
     if np.shape(degrees) == (space.n_nodes, 2):
         both = (

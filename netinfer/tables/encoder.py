@@ -31,6 +31,8 @@ _DENSE_CELLS = 2**22
 class NoAttributesError(ValueError):
     """Every column of a table was left out."""
 
+    columns: Columns
+
 
 class Category(NamedTuple):
     """Each node's level, or -1 for a blank, and each level's share of the nodes."""
@@ -141,11 +143,12 @@ class TableEncoder:
         self.__dict__.pop("feature_names", None)
         attributes = self._encode(survey)
         if not widths.any():
-            raise NoAttributesError(
-                "The table has no column that tells the nodes apart. "
-                + "; ".join(attributes.describe())
-                + "."
+            reasons = "; ".join(attributes.describe())
+            error = NoAttributesError(
+                f"The table has no column that tells the nodes apart. {reasons}."
             )
+            error.columns = attributes.columns
+            raise error
         return attributes
 
     def transform(self, X: Table) -> Attributes:

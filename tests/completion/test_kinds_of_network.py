@@ -234,3 +234,21 @@ def test_later_pair_attributes_are_read_by_the_fitted_columns():
         model.predict_network(TASK.table, pair_attributes=ends)
     with pytest.raises(ValueError, match="at least two pairs that can be edges, but lists 1"):
         fit(TASK.table, LISTED.edges, pair_attributes=pairs[:1])
+
+
+def test_a_table_whose_columns_all_say_nothing_is_as_good_as_none():
+    ring = [(node, (node + step) % 40) for node in range(40) for step in (1, 2, 3)][1:]
+    table = pd.DataFrame({"name": [f"pupil {node}" for node in range(40)], "year": 7})
+    model = NetworkCompleter(n_edges=5, random_state=0)
+    bare = model.fit(None, ring).network_.to_frame()
+    pd.testing.assert_frame_equal(model.fit(table, ring).network_.to_frame(), bare)
+    assert [column.kind for column in model.columns_] == ["ignored", "ignored"]
+    varied = model.predict_network(table.assign(year=np.arange(40)), ring)
+    assert varied.edges[len(ring)].tolist() == [0, 1]
+
+
+def test_degrees_out_and_in_may_be_pairs_by_label():
+    arcs = [(f"n{node}", f"n{(node + step) % 30}") for node in range(30) for step in (1, 2)]
+    degrees = {f"n{node}": (2 + (node == 4), 2 + (node == 9)) for node in range(30)}
+    predicted = NetworkCompleter(degrees, directed=True, random_state=0).fit(None, arcs).predicted_
+    assert predicted.nodes[predicted.edges].tolist() == [["n4", "n9"]]
