@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from sklearn.utils.extmath import row_norms
 
 from netinfer.core.known import KnownRows
 from netinfer.core.types import Floats
@@ -131,6 +132,8 @@ def scaled(matrix: sparse.csr_array, rows: Any = 1.0, columns: Any = 1.0) -> spa
     return sparse.csr_array((data, matrix.indices, matrix.indptr), matrix.shape)
 
 
-def unit_rows(rows: Rows) -> Rows:
-    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
+def unit_rows(rows: Rows, floor: float = 0.0) -> Rows:
+    """Rows of length 1. That share of the mean squared length is first added to each."""
+    squares = row_norms(rows, squared=True)
+    lengths = np.sqrt(squares + floor * squares.mean())
     return np.asarray(rows / np.where(lengths > 0, lengths, 1)[:, None])

@@ -21,6 +21,8 @@ def degrees(graph: Graph) -> Iterator[Feature]:
     yield from graph.of_ends("degrees", 1.0 * ((graph.degrees == 0) & (sum(graph.n_known) > 0)))
     around = np.log1p(graph.links @ graph.degrees / graph.share / np.maximum(graph.strengths, 1))
     yield from graph.of_ends("degrees", around)
+    leaves = graph.links @ (1 / np.maximum(graph.degrees, 1))  # Neighbours with few other edges.
+    yield from graph.of_ends("degrees", np.log(leaves + 0.05))
     own = np.log1p(graph.degrees / graph.share)[:, None]
     yield Product("degrees", own, own)
     yield Computed("degrees", partial(_gap, own[:, 0]))

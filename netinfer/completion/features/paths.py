@@ -14,11 +14,14 @@ from netinfer.decoding.batches import Batch
 _MOST_PATHS, _PATHS_PER_NODE = 4_000_000, 150
 
 
-def two_steps(graph: Graph, middles: Floats | float = 1.0) -> sparse.csr_array:
+def two_steps(
+    graph: Graph, middles: Floats | float = 1.0, *, directed: bool = False
+) -> sparse.csr_array:
     """Paths of two edges, weighted by `middles`. If too many, those via hubs are left out."""
-    first = scaled(graph.links, columns=middles * ~_has_too_many_paths(graph)).copy()
+    step = graph.arcs if directed else graph.links
+    first = scaled(step, columns=middles * ~_has_too_many_paths(graph)).copy()
     first.eliminate_zeros()
-    return sparse.csr_array(first @ graph.links)
+    return sparse.csr_array(first @ step)
 
 
 def paths(graph: Graph) -> Iterator[Feature]:
@@ -31,6 +34,11 @@ def paths(graph: Graph) -> Iterator[Feature]:
         yield Product("shared neighbours", links, links, floor=1)
         yield Product("shared neighbours", scaled(links, columns=damping**2), links, floor=0.01)
         yield Product("paths", walks, walks, floor=1e-4)
+        # How much of a node's neighbourhood is in triangles, drawn towards the mean.
+        closed = scaled(sparse.csr_array(walks * links), 1 / damping, 1 / damping).sum(axis=1)
+        usual = closed.sum() / max(graph.strengths.sum(), 1)
+        clustering = (closed + usual / 2 + 1e-3) / (graph.strengths + 0.5)
+        yield from graph.of_ends("shared neighbours", np.log(clustering))
     # Where hubs are left out as middles, three steps differ by the end that they start from.
     is_lopsided = not graph.has_order and _has_too_many_paths(graph).any()
     for left, right, floor in (
@@ -55,6 +63,12 @@ def directions(graph: Graph) -> Iterator[Feature]:
     for left in outward, inward:
         for right in outward, inward:
             yield Product("shared neighbours", left, right, floor=1)
+    # The pair as a leg of a triangle. An edge gains less from one, the more it already has.
+    closed = sparse.csr_array(two_steps(graph, directed=True) * outward)
+    closed.data = 1 - 0.5 ** (closed.data / graph.share**2)
+    gains = outward - closed
+    legs = (sparse.hstack(each, format="csr") for each in ([gains, inward], [outward, gains.T]))
+    yield Product("shared neighbours", *legs, floor=1)
     mutual = sparse.csr_array(outward * inward)
     yield from graph.of_ends("reciprocity", (mutual.sum(axis=1) + 0.5) / (inward.sum(axis=1) + 1))
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy import linalg, sparse
+from sklearn.utils.extmath import row_norms
 
 from netinfer.completion.features.base import Feature, Graph, Product, scaled, unit_rows
 from netinfer.completion.features.walks import sketch, smoothed
@@ -57,7 +58,7 @@ def guesses(known: KnownRows, is_new: Booleans, likeness: Likeness) -> sparse.cs
     if not len(pairs):
         return sparse.csr_array(shape)
     links = adjacency_of(unique_pairs(known.edges, known.n_nodes), known.n_nodes)
-    (rows,) = smoothed(links + likeness.links, likeness.start, [2])
+    (rows,) = map(unit_rows, smoothed(links + likeness.links, likeness.start, [2]))
     cosines = [PairList(*piece.T).inner(rows, rows) for piece in in_pieces(pairs, 4096)]
     odds = np.exp(_SHARPNESS * (np.concatenate(cosines) + likeness.similarities[is_guessed]))
     shares = odds / np.bincount(pairs[:, 0], odds)[pairs[:, 0]]
@@ -67,9 +68,16 @@ def guesses(known: KnownRows, is_new: Booleans, likeness: Likeness) -> sparse.cs
 
 
 def smoothing(graph: Graph, likeness: Likeness) -> Iterator[Feature]:
-    """The cosine of two nodes, once each is averaged over its edges and its similar nodes."""
-    for rows in smoothed(graph.links + likeness.links, likeness.start, _STEPS):
-        yield Product(_TOPIC, rows, rows)
+    """The cosine of two nodes, once each is averaged over its edges and its similar nodes.
+
+    A row that stays long has met few unlike nodes, so its cosines mean more.
+    """
+    averages = smoothed(graph.links + likeness.links, likeness.start, _STEPS)
+    for steps, rows in zip(_STEPS, averages, strict=True):
+        yield Product(_TOPIC, *[unit_rows(rows)] * 2)
+        if steps in (_STEPS[0], _STEPS[-1]):
+            lengths = row_norms(rows) / np.sqrt(1 + graph.strengths)
+            yield from graph.of_ends(_TOPIC, np.log(lengths + 1e-3))
 
 
 def votes(graph: Graph, likeness: Likeness) -> Iterator[Feature]:

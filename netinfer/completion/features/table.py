@@ -69,6 +69,12 @@ def given(nodes: Nodes, n_threads: int) -> Iterator[Feature]:
         yield Computed("similarity", partial(entry, nodes.likeness))
     if nodes.points is not None and nodes.space.n_first is None:
         yield Product(TOGETHER, *[nodes.points.profiles()] * 2)
+    if nodes.space.n_first is None and (similar := nodes.similar[0]):
+        # Two nodes that are high on each other's lists of similar nodes.
+        shape = (nodes.space.n_nodes,) * 2
+        places = sparse.csr_array(((ranks_of(similar.pairs) + 1) ** -0.5, similar.pairs.T), shape)
+        topic = TOGETHER if nodes.likeness is None else "similarity"
+        yield Computed(topic, partial(entry, sparse.csr_array(places * places.T)))
     if (squares := nodes.squared_correlations) is not None:
         yield Computed("correlation", squares.score)
         yield Computed(

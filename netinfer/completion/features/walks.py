@@ -16,16 +16,16 @@ from netinfer.completion.features.base import Feature, Graph, Product, Rows, sca
 _SKETCH_WIDTH = 48
 _STEPS = (6, 30, 200)
 _REACH = 2.8
-_RANKS = (4, 16)
+_RANKS, _LEAST_SQUARE = (4, 16, 48), 0.01
 
 
 def smoothed(links: sparse.csr_array, rows: Rows, steps: Sequence[int]) -> Iterator[Rows]:
-    """Unit rows, after so many rounds of averaging each with its neighbours'."""
+    """The rows, after so many rounds of averaging each with its neighbours'."""
     walk = _lazy_walk(links)
     for step in range(1, steps[-1] + 1):
         rows = _times(walk, rows)
         if step in steps:
-            yield unit_rows(rows)
+            yield rows
 
 
 def sketch(n_nodes: int) -> Rows:
@@ -49,19 +49,28 @@ def long_walks(graph: Graph) -> Iterator[Feature]:
 
 
 def low_rank(graph: Graph) -> Iterator[Feature]:
-    """What the leading singular vectors of the adjacency matrix put in a pair's cell."""
+    """The cosine of two nodes in the leading singular vectors of the adjacency matrix.
+
+    Its rows and columns are damped by their degrees, or the hubs would take every vector.
+    """
     first, second = graph.space.sides
     matrix, n_nodes = graph.arcs[first][:, second], len(graph.degrees)
-    left, strengths, right = randomized_svd(matrix, _RANKS[-1], n_iter=2, random_state=0)
+    degrees = (matrix.sum(axis=axis) for axis in (1, 0))
+    matrix = scaled(matrix, *(1 / np.sqrt(each + (each.mean() or 1)) for each in degrees))
+    left, strengths, right = randomized_svd(
+        matrix.astype(np.float32), _RANKS[-1], n_iter=2, random_state=0
+    )
     if not graph.has_order:  # The product must be the same from either end.
-        strengths, turn = np.linalg.eigh(left.T @ (matrix @ left))
-        order = np.argsort(-np.abs(strengths))
-        strengths, left = strengths[order], left @ turn[:, order]
-        right = left.T
-    rows, columns = np.zeros((2, n_nodes, len(strengths)))
-    rows[first], columns[second] = left * strengths, right.T
+        values, turn = np.linalg.eigh(left.T @ _times(matrix, left))
+        order = np.argsort(-np.abs(values))
+        strengths, left = np.abs(values[order]), left @ turn[:, order]
+        right = (left * np.sign(values[order])).T
     for rank in _RANKS:
-        yield Product("low rank", rows[:, :rank].copy(), columns[:, :rank].copy())
+        ends = np.zeros((2, n_nodes, len(strengths[:rank])), np.float32)
+        for rows, side, vectors in zip(ends, (first, second), (left, right.T), strict=True):
+            # A node that these vectors hardly reach must not have its noise blown up.
+            rows[side] = unit_rows(vectors[:, :rank] * np.sqrt(strengths[:rank]), _LEAST_SQUARE)
+        yield Product("low rank", *ends)
 
 
 def _lazy_walk(links: sparse.csr_array) -> sparse.csr_array:
