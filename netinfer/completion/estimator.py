@@ -181,7 +181,7 @@ class NetworkCompleter(BaseEstimator):
             )
             scored = Scored(fit, source, known, training, model, model, hidden)
             self.network_, self.predicted_, self.decoding_, remark = self._decoded(
-                scored, degrees, self.n_edges, self.structure
+                scored, n_threads, degrees, self.n_edges, self.structure
             )
 
         self._reader, self._scored = reader, scored
@@ -242,7 +242,7 @@ class NetworkCompleter(BaseEstimator):
                 models.append(model_of(evidence, fit.classifiers, training, self.missing, unlisted))
             scores = Averaged(models, nodes.is_filled) if others else models[0]
             scored = Scored(fit, source, known, training, models[0], scores)
-            return self._decoded(scored, degrees, self.n_edges, self.structure)[0]
+            return self._decoded(scored, n_threads, degrees, self.n_edges, self.structure)[0]
 
     def score_pairs(self, pairs: ArrayLike) -> Floats:
         """The probability that each pair is an edge.
@@ -306,8 +306,9 @@ class NetworkCompleter(BaseEstimator):
         """
         check_is_fitted(self)
         wanted = "all" if count is None else check_count("count", count)
+        n_threads = thread_count(self.n_jobs)
         with thread_limits(1):
-            return self._decoded(self._scored, None, wanted)[1]
+            return self._decoded(self._scored, n_threads, None, wanted)[1]
 
     def summary(self, *, decoding: bool = True) -> list[str]:
         """What was assumed, how well held-out pairs were predicted, and how edges were chosen."""
@@ -334,10 +335,11 @@ class NetworkCompleter(BaseEstimator):
     def _decoded(
         self,
         scored: Scored,
+        n_threads: int,
         degrees: Degrees,
         n_edges: int | str | None,
         structure: str | None = None,
     ) -> tuple[Network, Network, str, str]:
-        decoder = Decoder(scored.scores, scored.known, thread_count(self.n_jobs), self.progress)
+        decoder = Decoder(scored.scores, scored.known, n_threads, self.progress)
         edges, way, remark = decode(scored, decoder, degrees, n_edges, structure)
-        return *scored.network(edges), way, remark
+        return *scored.network(edges, n_threads), way, remark

@@ -10,6 +10,7 @@ from netinfer.core.types import Booleans, Floats
 _NEGLIGIBLE_GAIN = 1.0
 _PRIOR_PAIRS = 0.5
 _ON_INTERCEPT = 1e-3
+_FEW_PAIRS, _THINNING, _NON_EDGES_PER_EDGE = 12_000, 6, 10
 
 
 def log_loss(logits: Floats, linked: Booleans) -> Floats:
@@ -26,13 +27,18 @@ def fit_logistic(
     start: Floats | None = None,
 ) -> Floats:
     """Minimise Σ counts · log_loss + Σ penalties · weights² / 2. The intercept comes last."""
+    counts = np.broadcast_to(counts, len(features))
+    if start is None and len(features) > _FEW_PAIRS:
+        start = _rough_fit(
+            features[::_THINNING], linked[::_THINNING], penalties, counts[::_THINNING]
+        )
     scales = 1 / np.sqrt(np.append(penalties, _ON_INTERCEPT))
     # Half an edge and half a non-edge keep a handful of pairs from giving extreme odds.
     scaled = np.zeros((len(features) + 2, len(scales)))
     np.multiply(features, scales[:-1], out=scaled[2:, :-1])
     scaled[:, -1] = scales[-1]
     linked = np.append([False, True], linked)
-    counts = np.append([_PRIOR_PAIRS] * 2, np.broadcast_to(counts, len(features)))
+    counts = np.append([_PRIOR_PAIRS] * 2, counts)
     if start is None:
         start = np.append(0 * penalties, np.log(counts[linked].sum() / counts[~linked].sum()))
     model = LogisticRegression(
@@ -44,3 +50,12 @@ def fit_logistic(
     model.coef_ = (start / scales)[None]
     with parallel_config("sequential"):  # scikit-learn 1.6 would send each fit to a Dask cluster.
         return np.asarray(model.fit(scaled, linked, counts).coef_[0] * scales)
+
+
+def _rough_fit(features: Floats, linked: Booleans, penalties: Floats, counts: Floats) -> Floats:
+    """A start from few pairs. Their edges are made less rare, which saves half of the steps."""
+    n_edges, n_non_edges = (counts[linked == kind].sum() + 1 for kind in (True, False))
+    share = min(1, _NON_EDGES_PER_EDGE * n_edges / n_non_edges)
+    weights = fit_logistic(features, linked, penalties, counts * np.where(linked, 1, share))
+    weights[-1] += np.log(share)
+    return weights

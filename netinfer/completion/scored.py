@@ -48,7 +48,7 @@ class Scored:
     def nodes(self) -> Nodes:
         return self.source.nodes
 
-    def logits(self, pairs: Integers, n_threads: int = 1) -> Floats:
+    def logits(self, pairs: Integers, n_threads: int) -> Floats:
         logits, lines = np.full(len(pairs), -np.inf), self._lines(pairs)
         is_other = (lines < 0) & self.nodes.space.allows(*pairs.T)
         pieces = in_pieces(np.flatnonzero(is_other), _PAIRS_AT_ONCE)
@@ -76,17 +76,19 @@ class Scored:
                 parts.append(frame.set_axis(np.flatnonzero(chosen)))
         return pd.concat(parts).fillna(0).sort_index()
 
-    def network(self, edges: Integers) -> tuple[Network, Network]:
+    def network(self, edges: Integers, n_threads: int) -> tuple[Network, Network]:
         """The known edges and then these, and these alone; each from the likeliest on."""
-        (kept, _), (edges, logits) = map(self._best_first, (self.known.edges, edges))
+        (kept, _), (edges, logits) = (
+            self._best_first(each, n_threads) for each in (self.known.edges, edges)
+        )
         predicted = Network(self.nodes.order[edges], expit(logits), self.nodes.given)
         scores = np.concatenate([np.ones(len(kept)), predicted.scores])
         whole = Network(self.nodes.order[np.vstack([kept, edges])], scores, self.nodes.given)
         whole.is_known = np.arange(len(scores)) < len(kept)
         return whole, predicted
 
-    def _best_first(self, pairs: Integers) -> tuple[Integers, Floats]:
-        logits = self.logits(pairs)
+    def _best_first(self, pairs: Integers, n_threads: int) -> tuple[Integers, Floats]:
+        logits = self.logits(pairs, n_threads)
         order = np.lexsort((self.nodes.space.keys(pairs), -logits))
         return pairs[order], logits[order]
 

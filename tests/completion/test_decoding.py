@@ -9,12 +9,13 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit
 
-from netinfer import DegreeDistribution, InfeasibleError, KnownPairs
+from netinfer import DegreeDistribution, InfeasibleError, KnownPairs, NetworkCompleter
 from netinfer.completion.decoding import Outlook, compare_decoders
 from netinfer.completion.sampling import Sample
 from netinfer.completion.validation import Trial
 from netinfer.core.known import resolve_known
 from netinfer.core.pair_space import PairSpace
+from netinfer.core.resources import thread_count
 from netinfer.decoding.decoder import Decoder
 from netinfer.decoding.degrees import near_degrees, with_degrees
 from netinfer.decoding.distribution import hand_out, under_prior
@@ -175,3 +176,18 @@ def test_ctrl_c_stops_a_scan_and_a_matching(interrupt):
     decoder = slow_decoder(30_000, n_threads=2)
     interrupt(lambda: Outlook.of(decoder))
     interrupt(lambda: with_degrees(decoder, np.full(30_000, 4)))
+
+
+def test_decoding_has_every_core_by_default(monkeypatch):
+    """A fit lowers OpenMP's limit, which the default number of threads is read from."""
+    seen, scan = set(), Decoder.scan
+
+    def recorded(decoder, *arguments, **options):
+        seen.add(decoder.n_threads)
+        return scan(decoder, *arguments, **options)
+
+    monkeypatch.setattr(Decoder, "scan", recorded)
+    ring = [(node, (node + step) % 40) for node in range(40) for step in (1, 2)]
+    model = NetworkCompleter(random_state=0).fit(None, ring)
+    model.rank_pairs(5), model.predict_network(None, ring)
+    assert seen == {thread_count(None)}
