@@ -1,5 +1,6 @@
 """A b-matching in the place of scikit-learn's graph of nearest neighbours."""
 
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -24,7 +25,7 @@ class BMatchingTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Ba
     Parameters
     ----------
     b : int
-        The number of partners. It also answers to `n_neighbors`, which scanpy asks for.
+        The number of partners. scanpy asks for `n_neighbors`, which counts the row itself: b + 1.
     metric : str or callable
         As in `match_points`, but for "seuclidean" and "mahalanobis": scale the columns beforehand.
     mode : {"distance", "connectivity"}
@@ -149,13 +150,17 @@ class BMatchingTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Ba
         return self.fit(X)._graph(self._partners, self._distances)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """The parameters and, if `deep`, `n_neighbors`."""
-        return dict(super().get_params(deep)) | ({"n_neighbors": self.b} if deep else {})
+        """The parameters and, if `deep`, `n_neighbors`: scanpy cuts each row to that length."""
+        params = dict(super().get_params(deep))
+        if deep and isinstance(params["b"], Real):
+            params["n_neighbors"] = self.b + 1
+        return params
 
     def set_params(self, **params: Any) -> Self:
-        """Set parameters. `n_neighbors` sets `b`."""
-        if (count := params.pop("n_neighbors", self.b)) is not self.b:
-            params["b"] = count
+        """Set parameters. `n_neighbors` sets `b` to one less."""
+        current = self.get_params().get("n_neighbors")
+        if (count := params.pop("n_neighbors", current)) != current:
+            params["b"] = count - 1
         super().set_params(**params)
         return self
 

@@ -58,11 +58,11 @@ def test_it_runs_in_pipelines_and_isomap_keeps_every_partner():
     assert_allclose(pipeline[1].dist_matrix_[*matching.edges.T], matching.scores)
     assert pipeline.transform(QUERIES).shape == (200, 2)
 
-    embedding = TSNE(metric="precomputed", perplexity=5, init="random", max_iter=250)
-    assert make_pipeline(BMatchingTransformer(16), embedding).fit_transform(POINTS).shape == (
-        301,
-        2,
+    embedding = TSNE(
+        metric="precomputed", perplexity=5, init="random", max_iter=250, random_state=0
     )
+    places = make_pipeline(BMatchingTransformer(16), embedding).fit_transform(POINTS)
+    assert places.shape == (301, 2)
 
     blobs, sides = make_blobs(300, centers=[[0, 0], [4, 0]], random_state=0)
     spectral = SpectralClustering(
@@ -74,11 +74,20 @@ def test_it_runs_in_pipelines_and_isomap_keeps_every_partner():
     assert classifier.fit(blobs[:200], sides[:200]).score(blobs[200:], sides[200:]) > 0.9
 
 
-def test_scanpy_takes_it():
+def test_n_neighbors_is_the_length_of_a_row():
+    transformer = BMatchingTransformer(4)
+    params = transformer.get_params()
+    assert params["n_neighbors"] == transformer.fit_transform(POINTS)[0].nnz == 5
+    assert transformer.set_params(**params | {"b": 6}).b == 6
+    assert transformer.set_params(n_neighbors=3).b == 2
+
+
+def test_scanpy_keeps_every_partner():
     with warnings.catch_warnings(action="ignore"):
         scanpy = pytest.importorskip("scanpy")
         pytest.importorskip("umap")  # scanpy loads it later, and its import warns.
     cells = scanpy.AnnData(POINTS)
     scanpy.pp.neighbors(cells, transformer=BMatchingTransformer(10))
-    assert (cells.obsp["distances"] != 0).sum() >= 301 * 9
-    assert cells.obsp["connectivities"].nnz >= 301 * 9
+    matched = match_points(POINTS, 10, metric="euclidean").adjacency.toarray() > 0
+    for graph in "distances", "connectivities":
+        assert_array_equal(cells.obsp[graph].toarray() > 0, matched)
