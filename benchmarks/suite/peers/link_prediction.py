@@ -1,7 +1,5 @@
 """The usual ways to predict links. Each scores `pairs`, given a table and `KnownPairs` of rows."""
 
-from itertools import combinations
-
 import numpy as np
 import pandas as pd
 from sklearn.ensemble import HistGradientBoostingClassifier
@@ -15,7 +13,8 @@ from netinfer.core.pairs import adjacency_of
 
 
 def logistic(table, known, pairs):
-    return _classify(LogisticRegression(max_iter=1000), table, known, pairs)
+    model = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
+    return _classify(model, table, known, pairs)
 
 
 def boosting(table, known, pairs):
@@ -44,7 +43,7 @@ def _classify(classifier, table, known, pairs):
         first, second = values[pairs.T]
         return np.hstack([np.abs(first - second), first + second, first * second])
 
-    surveyed = np.array(list(combinations(known.surveyed, 2)))
+    nodes = known.surveyed.astype(int)
+    surveyed = nodes[np.column_stack(np.triu_indices(len(nodes), 1))]
     linked = adjacency_of(known.edges, len(values))[surveyed[:, 0], surveyed[:, 1]]
-    model = make_pipeline(StandardScaler(), classifier).fit(describe(surveyed), linked)
-    return model.decision_function(describe(pairs))
+    return classifier.fit(describe(surveyed), linked).decision_function(describe(pairs))
