@@ -4,7 +4,6 @@ python -m benchmarks.completion [PART ...]
 """
 
 import argparse
-import resource
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -20,6 +19,7 @@ from sklearn.metrics import average_precision_score
 from benchmarks.completion_protocols import CALIBRATED, PROTOCOLS, real_task, right_and_promised
 from benchmarks.suite.completion_tasks import Task, planted_task
 from benchmarks.suite.peers import link_prediction as peers
+from benchmarks.suite.timing import peak_gigabytes
 from netinfer import NetworkCompleter
 
 SMALL_NETWORKS = ("world_trade", "lazega", "world_borders")
@@ -74,16 +74,14 @@ def seconds_and_gigabytes(n_nodes):
     task = planted_task(n_nodes, n_nodes * 50 // 9 + 1)
     known, start = task.hide_edges(0), time.perf_counter()
     NetworkCompleter(new_nodes=False, random_state=0).fit(task.table, known)
-    unit = 1 if sys.platform == "darwin" else 1024
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
-    return time.perf_counter() - start, peak
+    return time.perf_counter() - start, peak_gigabytes()
 
 
 def protocols():
     for title, measure, n_splits, wanted in PROTOCOLS:
         runs = pd.Series(_over_splits(partial(measure, complete), n_splits))
-        print(f"{title}: {runs.mean():.3f} ± {runs.sem():.3f} (target {wanted})", flush=True)
-        yield runs.mean() >= wanted
+        print(f"{title}: {runs.mean():.3f} ± {runs.sem():.3f}{_target(wanted)}", flush=True)
+        yield wanted is None or runs.mean() >= wanted
 
 
 def ranking():
@@ -105,6 +103,7 @@ def calibration():
     sums = [np.sum(_over_splits(partial(right_and_promised, name), 3), 0) for name in CALIBRATED]
     for name, (right, promised) in zip([*CALIBRATED, "all"], [*sums, sum(sums)], strict=True):
         print(f"{name}: {right:.0f} right, {promised:.0f} promised", flush=True)
+    right, promised = sum(sums)
     yield abs(right / promised - 1) <= 0.15
 
 
@@ -140,10 +139,14 @@ def _over_splits(measure, n_splits=10):
     return Parallel(n_jobs=-1)(delayed(measure)(split) for split in range(n_splits))
 
 
+def _target(wanted):
+    return "" if wanted is None else f" (target {wanted})"
+
+
 def _report(title, runs, leads, wanted):
     means = ", ".join(f"{name} {mean:.3f}" for name, mean in runs.mean().items())
-    target = "" if wanted is None else f" (target {wanted})"
-    print(f"{title}: {means}\n  lead {leads.mean():+.3f} ± {leads.sem():.3f}{target}", flush=True)
+    lead = f"{leads.mean():+.3f} ± {leads.sem():.3f}{_target(wanted)}"
+    print(f"{title}: {means}\n  lead {lead}", flush=True)
     return wanted is None or leads.mean() > wanted
 
 

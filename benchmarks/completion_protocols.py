@@ -132,7 +132,7 @@ def directed_precision(name, complete, split):
     return average_precision_score(truth[is_hidden], score(np.argwhere(is_hidden)))
 
 
-#: What is measured, how, on how many splits, and the least that is wanted.
+#: What is measured, how, on how many splits, and the least that is wanted, if anything is.
 PROTOCOLS = [
     ("Cora, Hits@100", partial(hits_at_100, "cora"), 5, 0.915),
     ("CiteSeer, Hits@100", partial(hits_at_100, "citeseer"), 5, 0.955),
@@ -155,12 +155,12 @@ PROTOCOLS = [
     ),
     *(
         (
-            f"{name}, hidden {unit}, area under precision",
+            f"{name}, hidden {unit}, precision–recall area",
             partial(drug_target_area, name, unit),
             50,
             target,
         )
-        for name, targets in {"gpcr": (0.79, 0.41, 0.67), "nr": (0, 0, 0)}.items()
+        for name, targets in {"gpcr": (0.79, 0.41, 0.67), "nr": (None, None, None)}.items()
         for unit, target in zip(("cells", "drugs", "targets"), targets, strict=True)
     ),
     ("DREAM4, average precision", genes_precision, 5, 0.26),

@@ -6,11 +6,12 @@ from pathlib import Path
 import pandas as pd
 
 _DEFAULT_FOLDER = Path(__file__).resolve().parents[2] / "shared" / "data"
+DATA_FOLDER = Path(os.environ.get("NETINFER_DATA", _DEFAULT_FOLDER))
 
 
 def data_path(name: str) -> Path:
     """A file or folder under NETINFER_DATA."""
-    path = Path(os.environ.get("NETINFER_DATA", _DEFAULT_FOLDER)) / name
+    path = DATA_FOLDER / name
     if not path.exists():
         raise SystemExit(f"{path} does not exist: set NETINFER_DATA to the folder of data sets.")
     return path

@@ -3,7 +3,8 @@
     python -m benchmarks.duplicates
 
 Each of 30 people keeps 2 to 10 images. The pairs among two thirds of the images are known. Every
-method then clusters all images with no pair given, and is scored on the pairs of the other third.
+method then clusters all images, with no pair given unless its row says so, and is scored by F1 on
+the pairs that touch the other third.
 """
 
 import numpy as np
@@ -51,4 +52,5 @@ def pairwise_f1s(seed: int) -> dict[str, float]:
 
 if __name__ == "__main__":
     runs = pd.DataFrame(map(pairwise_f1s, range(20)))
-    print(runs.agg(["mean", "sem"]).T.to_string(float_format="{:.3f}".format))
+    summary = runs.agg(["mean", "sem"]).T.rename_axis(columns="pairwise F1")
+    print(summary.to_string(float_format="{:.3f}".format))

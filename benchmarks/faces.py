@@ -145,6 +145,7 @@ def main() -> None:
     arguments = parser.parse_args()
     save_figure(draw_figure(held_out_images(0)), arguments.figure)
     names = list(TASKS) if arguments.all_tasks else ["held-out images", "unseen people"]
+    print("Mean recall of the test edges")
     print(recall_table(names, arguments.seeds).to_string(float_format="{:.4f}".format, na_rep="-"))
     print("Only subgradient learns from the attributes of held-out nodes beyond their scale.")
 

@@ -6,8 +6,6 @@ Each runs in a process of its own, so that its peak memory is its own.
 """
 
 import argparse
-import resource
-import sys
 import warnings
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -21,15 +19,14 @@ from sklearn.neighbors import kneighbors_graph
 
 from benchmarks.suite.matching import gaussian, scan_share_of_matrix_product
 from benchmarks.suite.matching_inputs import fashion_images, fashion_kinds
+from benchmarks.suite.timing import peak_gigabytes
 from netinfer import b_matching_graph, match_between, match_points
 
 KNOWN_OPTIMUM = 1_147_116_941_196
 
 
 def peak_memory():
-    bytes_per_count = 1 if sys.platform == "darwin" else 1024
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * bytes_per_count
-    return f"peak memory {peak / 1e9:.2f} GB"
+    return f"peak memory {peak_gigabytes():.2f} GB"
 
 
 def optimum():
@@ -87,9 +84,9 @@ def fashion():
         step, accuracies = 0.95 * scale @ graph @ scale, []
         for seed in range(10):
             is_given = np.random.default_rng(seed).permutation(len(kinds)) < len(kinds) // 100
-            votes = seeds = np.eye(10)[kinds] * is_given[:, None]
+            votes = given = np.eye(10)[kinds] * is_given[:, None]
             for _ in range(100):
-                votes = step @ votes + seeds
+                votes = step @ votes + given
             accuracies.append(np.mean((votes.argmax(axis=1) == kinds)[~is_given]))
         clusters = spectral_clustering(graph, n_clusters=10, eigen_solver="lobpcg", random_state=0)
         print(

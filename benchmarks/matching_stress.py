@@ -3,7 +3,8 @@
     python -m benchmarks.matching_stress --instances 100000
 
 A feasible result must pass `verify()`. A refusal must be confirmed by HiGHS, and so must the weight
-of every fiftieth result. Each seed also gives a two-mode, directed, grouped or partial problem.
+of every fiftieth result, if it has at most 24 nodes. Each seed also gives a two-mode, directed,
+grouped or partial problem, from `matching_sides`.
 docs/matching-internals.md shows how to run this under the sanitizers.
 """
 

@@ -66,15 +66,10 @@ def wine(seed: int) -> Task:
     return _cliques(*_sample_each_class(*load_wine(return_X_y=True), 48, seed), _roles(144, seed))
 
 
-def planted_matching(n_nodes: int, seed: int) -> tuple[np.ndarray, netinfer.Matching]:
-    """Gaussian points in 20 dimensions, and their 4-matching in the first 4."""
-    X = np.random.default_rng(seed).standard_normal((n_nodes, 20))
-    return X, netinfer.match_points(X[:, :4], 4)
-
-
 def planted(seed: int) -> Task:
-    """A planted matching of 300 points."""
-    X, matching = planted_matching(300, seed)
+    """300 Gaussian points in 20 dimensions, linked by their 4-matching in the first 4."""
+    X = np.random.default_rng(seed).standard_normal((300, 20))
+    matching = netinfer.match_points(X[:, :4], 4)
     return Task(X, matching.adjacency.toarray() > 0, _roles(300, seed))
 
 

@@ -98,9 +98,9 @@ def tie_ranges(cells: pd.DataFrame, n_orders: int) -> pd.DataFrame:
     return spread.groupby("method")[["mean_range", "printed_within_range"]].mean()
 
 
-def summary_rows(cells: pd.DataFrame, column: str = "auc") -> pd.DataFrame:
+def summary_rows(cells: pd.DataFrame) -> pd.DataFrame:
     """The paper's three rows, under its single attributes and under all of them together."""
-    wide = cells.pivot(index=KEYS[:3], columns="method", values=column)
+    wide = cells.pivot(index=KEYS[:3], columns="method", values="auc")
     chance = wide.pop(RANDOM)
     is_joint = wide.index.get_level_values("attribute") == "all"
     part = np.where(is_joint, "all attributes", "single attributes")

@@ -6,6 +6,7 @@ The tables of `commands` are GeoNames' most populous cities, with their position
 countries and time zones. Their edges are made up: three in ten of those to the eight nearest.
 """
 
+import argparse
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -76,4 +77,7 @@ def sweep() -> None:
 
 
 if __name__ == "__main__":
-    {"commands": commands, "sweep": sweep}[sys.argv[1]]()
+    parts = {"commands": commands, "sweep": sweep}
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("part", choices=parts)
+    parts[parser.parse_args().part]()

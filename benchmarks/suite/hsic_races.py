@@ -86,11 +86,12 @@ def against_correlations(n_genes: int = 20_000) -> tuple[float, float]:
 
 
 def against_recomputation(kernel: str, parameters: dict[str, int]) -> tuple[float, float]:
+    """The peer is NetHSIC itself, given only the kernel's definition, and timed on four edges."""
     table = gaussian_table(60)
     model = NetHSIC(node_kernel=kernel, node_kernel_params=parameters)
     ours = best_time(lambda: model.fit(table))
-    response = resolve_node_kernel(kernel, parameters)
-    definition = partial(of_spectrum, response.response, **response.parameters)
+    record = resolve_node_kernel(kernel, parameters)
+    definition = partial(of_spectrum, record.response, **record.parameters)
     peer = NetHSIC(4, node_kernel=definition)
     theirs = best_time(lambda: peer.fit(table), budget=1)
     np.testing.assert_array_equal(peer.network_.edges, model.network_.edges[:4])

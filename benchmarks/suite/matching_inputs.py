@@ -126,7 +126,7 @@ def survey(n_people, *, blanks=0.0, n_levels=1):
     return numbers.assign(kind=pd.Categorical(rng.integers(n_levels, size=n_people)))
 
 
-#: Inputs that no choice in the solver was made on.
+#: Inputs that the solver was not tuned on.
 HELD_OUT = {
     "1,797 digits": lambda: load_digits().data,
     "Fashion-MNIST's 30 leading components": lambda: PCA(30).fit_transform(fashion_images()),

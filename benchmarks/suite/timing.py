@@ -1,5 +1,6 @@
-"""Side-by-side timing."""
+"""Side-by-side timing, and peak memory."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from time import perf_counter, sleep
@@ -33,3 +34,11 @@ def best_time(
         work()
         times.append(perf_counter() - start)
     return min(times)
+
+
+def peak_gigabytes() -> float:
+    """The most memory that this process has held."""
+    import resource  # Windows lacks it, and the tests import this module.
+
+    bytes_per_count = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * bytes_per_count / 1e9
