@@ -2,12 +2,12 @@ import os
 import signal
 import threading
 import time
-from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from _netinfer.base import cpu
+from benchmarks.data import DATA_FOLDER
 
 settings.register_profile(
     "seeded",
@@ -22,11 +22,9 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def data_folder():
     """The real networks, which are not part of the repository."""
-    default = Path(__file__).resolve().parents[2] / "shared" / "data"
-    folder = Path(os.environ.get("NETINFER_DATA", default))
-    if not folder.is_dir():
-        pytest.skip(f"no data sets in {folder}: set NETINFER_DATA")
-    return folder
+    if not DATA_FOLDER.is_dir():
+        pytest.skip(f"no data sets in {DATA_FOLDER}: set NETINFER_DATA")
+    return DATA_FOLDER
 
 
 @pytest.fixture
@@ -63,7 +61,7 @@ def interrupt():
                 job()
         finally:
             timer.cancel()
-        # Processor time, which other work on the machine does not stretch.
+        # A second on every core, in processor time, which other work does not stretch.
         assert time.process_time() - pressed_at[0] < os.cpu_count()
         assert signal.getsignal(signal.SIGINT) is handler
 

@@ -20,9 +20,9 @@ def named(labels, triples=TRIPLES):
     return [(labels[u], labels[v], weight) for u, v, weight in triples]
 
 
-def matrix(directed, blank=0.0, triples=TRIPLES):
+def matrix(directed, blank=0.0):
     cells = np.full((8, 8), blank)
-    for u, v, weight in triples:
+    for u, v, weight in TRIPLES:
         cells[u, v] = weight
         cells[v, u] = cells[v, u] if directed else weight
     return cells

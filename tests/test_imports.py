@@ -24,10 +24,12 @@ LAYERS = [
 ]
 LEVEL = {package: level for level, packages in enumerate(LAYERS) for package in packages}
 PACKAGE = Path(netinfer.__file__).parent
+#: What `Network.write` and `Network.plot` import when they are called.
+WAYS_UP = {"netinfer.io.network_writer.write_network", "netinfer.plotting.graph.plot_network"}
 
 
-def imported_at_load(path):
-    for statement in ast.parse(path.read_text(encoding="utf-8")).body:
+def imported_names(path):
+    for statement in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(statement, ast.ImportFrom):
             yield from (f"{statement.module}.{alias.name}" for alias in statement.names)
         elif isinstance(statement, ast.Import):
@@ -39,7 +41,9 @@ def test_a_package_imports_only_lower_ones(package):
     modules = list((PACKAGE / package).rglob("*.py"))
     assert modules
     for path in modules:
-        for name in imported_at_load(path):
+        for name in imported_names(path):
+            if path == PACKAGE / "core" / "network.py" and name in WAYS_UP:
+                continue
             if (match := re.match(r"netinfer\.(\w+)", name)) and match[1] != package:
                 assert LEVEL[match[1]] < LEVEL[package], f"{path} imports {name}"
 

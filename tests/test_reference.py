@@ -3,6 +3,7 @@
 import doctest
 import inspect
 import io
+import re
 
 import numpy as np
 import pytest
@@ -17,10 +18,10 @@ PUBLIC["load_world_borders"] = netinfer.datasets.load_world_borders
 def test_it_describes_every_parameter_and_has_an_example_that_runs(name):
     text = inspect.getdoc(PUBLIC[name])
     if name != "Matching":  # Users do not construct it.
-        described = text.partition("Parameters\n---")[2]
-        assert [
-            each for each in inspect.signature(PUBLIC[name]).parameters if each not in described
-        ] == []
+        section = text.partition("Parameters\n---")[2]
+        entries = re.findall(r"^(\w+(?:, \w+)*)(?: :.*)?$", section, re.MULTILINE)
+        described = {each for entry in entries for each in entry.split(", ")}
+        assert set(inspect.signature(PUBLIC[name]).parameters) <= described
     names = PUBLIC | {"io": io, "np": np, "netinfer": netinfer}
     examples = doctest.DocTestParser().get_doctest(text, names, name, None, 0)
     failed, attempted = doctest.DocTestRunner().run(examples)

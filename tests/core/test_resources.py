@@ -68,7 +68,7 @@ def test_ulimit_counts_against_the_free_memory():
         ),
     ],
 )
-def test_so_does_the_limit_of_a_container_or_a_batch_job(
+def test_a_control_groups_limit_counts_against_the_free_memory(
     tmp_path, monkeypatch, line, folder, names
 ):
     limit, usage, cache = names.split()

@@ -14,6 +14,7 @@ from netinfer.core.threads import in_threads
 signal.signal(signal.SIGINT, signal.default_int_handler)
 signal.signal(signal.SIGALRM, lambda *_: signal.raise_signal(signal.SIGINT))
 numbers, rng = np.ones(20_000), random.Random(0)
+n_interrupted = 0
 for _ in range(600):
     try:
         signal.setitimer(signal.ITIMER_REAL, rng.uniform(0.002, 0.004))
@@ -21,7 +22,8 @@ for _ in range(600):
             pass
         signal.setitimer(signal.ITIMER_REAL, 0)
     except KeyboardInterrupt:
-        pass
+        n_interrupted += 1
+assert n_interrupted
 """
 
 

@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
 from scipy.spatial.distance import cdist
 
 from netinfer import InfeasibleError, KnownPairs, NetworkCompleter, StructuredMetricLearner
-from netinfer.core.known import resolve_known
+from netinfer.core.known import KnownRows, resolve_known
 from netinfer.core.pair_space import PairSpace
 from netinfer.decoding import partition
 from netinfer.decoding.decoder import Decoder
@@ -38,12 +38,8 @@ def test_a_tree_is_scipys(seed, monkeypatch):
     ][seed % 3]
     pairs = rng.permutation(space.pairs())
     forced, forbidden = pairs[:2], pairs[2 : len(pairs) // 2]
-    edges, _ = decode(
-        "tree",
-        -costs,
-        resolve_known(None, space).of(space, *map(space.unique, (forced, forbidden))),
-        space,
-    )
+    known = KnownRows.of(space, space.unique(forced), space.unique(forbidden))
+    edges, _ = decode("tree", -costs, known, space)
     offered = np.zeros((n, n))
     offered[*pairs.T], offered[*forbidden.T], offered[*forced.T] = costs[*pairs.T], 0, 1
     best = minimum_spanning_tree(offered)

@@ -44,7 +44,7 @@ def test_an_end_that_looks_blank_is_pointed_out(blank):
     assert read.notes == [f"Read as labels, not as blanks: {blank!r}."]
 
 
-def test_strings_api_names_its_proteins_twice():
+def test_the_string_database_names_its_proteins_twice():
     text = "stringId_A\tstringId_B\tpreferredName_A\tpreferredName_B\tscore\n9.x\t9.y\tA\tB\t0.9\n"
     assert edges(network(text, ["A", "B"])) == {"A-B": 0.9}
     assert edges(network(text, ["9.x", "9.y"])) == {"9.x-9.y": 0.9}

@@ -173,9 +173,8 @@ def test_two_mode_matrices(text):
 def test_a_frame_means_what_its_file_does(text):
     form = read_form(pd.read_csv(io.StringIO(text)), "y")
     table = form if hasattr(form, "pairs") else form.edge_table()
-    assert str(rows(table.join(table.own_space(), "y").network())).replace("'", "") == str(
-        rows(read(text))
-    ).replace("'", "")
+    from_frame = rows(table.join(table.own_space(), "y").network())
+    assert [[str(u), str(v), score] for u, v, score in from_frame] == rows(read(text))
 
 
 GRAPHML = '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">{}</graphml>'
@@ -251,7 +250,7 @@ def test_one_relation_of_a_graph_file(name, text):
     assert pairs(read(text, name=name, where={"relation": "work"})) == "23"
 
 
-def test_what_is_dropped_is_never_passed_over():
+def test_a_second_network_in_a_pajek_file_is_left_out_with_a_warning():
     with pytest.warns(UserWarning, match=r"rest of the file, from \*vertices"):
         read("*Vertices 2\n*Edges\n1 2\n*Vertices 3\n*Edges\n1 3\n")
 
@@ -335,7 +334,7 @@ def test_a_frame_whose_first_side_goes_by_row_number():
     assert (form.nodes.tolist(), form.values.shape) == ([0, 1, 2, "x", "y"], (3, 2))
 
 
-def test_numbers_throughout():
+def test_a_table_of_only_numbers_is_edges_or_asks_for_two_mode():
     assert pairs(read('"","a","b"\n"1",5,7\n"2",7,9\n"3",5,9\n')) == "57 79 59"
     counts = "site,x,y,z\n1,4,0,2\n2,1,7,0\n3,0,1,1\n4,0,0,3\n"
     with pytest.raises(ValueError, match="two_mode=True"):

@@ -43,7 +43,7 @@ OF_TREES = {
 
 @pytest.mark.parametrize("nodes", [None, TREES])
 @pytest.mark.parametrize("name", OF_TREES)
-def test_networks_of_trees(name, nodes):
+def test_networks_whose_nodes_are_named_after_trees(name, nodes):
     assert edges(read_network(FILES / name, nodes)) == sorted(OF_TREES[name].split())
 
 

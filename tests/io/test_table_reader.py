@@ -64,9 +64,7 @@ def test_labels_stay_as_typed():
         CLEAN + "\nCounted in May,,\nSource: a survey\n",
         CLEAN.replace("Cy", "node,size,team\nCy"),
         '"size"\t"team"\n"Ann"\t1.5\t"red"\n"Bo"\t2\t"blue"\n"Cy"\t30\t"red"\n',
-        "```\n|node|size|team|\n|---|--:-|---|\n|Ann|1.5|red|\n|Bo|2|blue|\n|Cy|30|red|\n```".replace(
-            "--:-", "---:"
-        ),
+        "```\n|node|size|team|\n|---|---:|---|\n|Ann|1.5|red|\n|Bo|2|blue|\n|Cy|30|red|\n```",
     ],
 )
 def test_other_layouts_give_the_same_table(text):

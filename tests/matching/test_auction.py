@@ -2,6 +2,7 @@
 
 from unittest.mock import patch
 
+import networkx as nx
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -15,7 +16,6 @@ from benchmarks import matching_sides, matching_stress
 from benchmarks.suite.matching_inputs import propensity_scores, shifted_clouds
 from netinfer import assign, match_between, max_weight_b_matching
 from netinfer.matching import warm_start
-from netinfer.matching.restricted import RestrictedSolve
 
 SEEDS = st.integers(0, 2**32)
 
@@ -54,20 +54,13 @@ def test_a_search_from_an_auctions_duals_is_exact(seed):
 
 @settings(max_examples=100)
 @given(SEEDS, st.sampled_from(matching_sides.KINDS))
-def test_so_is_one_with_two_sides(seed, kind):
+def test_a_search_from_an_auctions_duals_is_exact_with_two_sides(seed, kind):
     with matching_stress.auctions_always():
         matching_sides.check(seed, kind)
 
 
-@pytest.fixture
-def searches():
-    original = RestrictedSolve.solve
-    with patch.object(RestrictedSolve, "solve", autospec=True, side_effect=original) as counted:
-        yield counted
-
-
 @pytest.mark.parametrize("kind", ["ranks", "products", "clouds"])
-def test_structured_assignments_do_not_start_again_and_again(kind, searches):
+def test_structured_assignments_need_few_searches(kind, searches):
     x, y = np.random.default_rng(0).random((2, 400))
     costs = {
         "ranks": np.outer(np.arange(400), np.arange(400)),
@@ -78,7 +71,7 @@ def test_structured_assignments_do_not_start_again_and_again(kind, searches):
     assert searches.call_count <= 5
 
 
-def test_nor_do_cases_that_compete_for_the_same_controls(searches):
+def test_cases_that_compete_for_the_same_controls_need_few_searches(searches):
     cases, controls = propensity_scores(400, 2_000)
     matching = match_between(cases, controls, 3)
     costs = np.repeat(cdist(cases, controls, "sqeuclidean"), 3, axis=0)
@@ -87,8 +80,7 @@ def test_nor_do_cases_that_compete_for_the_same_controls(searches):
 
 
 def test_a_stalled_search_of_a_sparse_graph_turns_to_the_auction():
-    networkx = pytest.importorskip("networkx")
-    pairs = np.sort(networkx.barabasi_albert_graph(8_000, 10, seed=0).edges)
+    pairs = np.sort(nx.barabasi_albert_graph(8_000, 10, seed=0).edges)
     sizes = np.random.default_rng(0).random(8_000)
     graph = sparse.csr_array((sizes[pairs].sum(axis=1), pairs.T), (8_000, 8_000))
     with patch.object(warm_start, "auction_on_graph", wraps=warm_start.auction_on_graph) as auction:

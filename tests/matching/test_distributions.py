@@ -31,33 +31,29 @@ def test_a_prior_gives_the_best_of_all_graphs(seed):
     steps = -np.sort(3 * rng.standard_normal(rng.integers(1, 7)))
     histogram = np.concatenate([np.zeros(rng.integers(3)), np.exp(np.cumsum([0, *steps]))])
     prior, points = DegreeDistribution(histogram, as_prior=True), rng.integers(3, size=(6, 2))
-    settings = {
-        "method": ["direct", "reduction"][seed % 2],
-        "known": KnownPairs(PAIRS[: seed % 5 // 3]),
-    }
-    gains, is_offered = (
-        rng.integers(-4, 4, len(PAIRS)),
-        (rng.random(len(PAIRS)) < 0.8) | (seed % 3 > 0),
-    )
+    form, n_forced = ["sparse", "complete", "points"][seed % 3], int(seed % 5 >= 3)
+    settings = {"method": ["direct", "reduction"][seed % 2], "known": KnownPairs(PAIRS[:n_forced])}
+    gains = rng.integers(-4, 4, len(PAIRS))
+    is_offered = (rng.random(len(PAIRS)) < 0.8) | (form != "sparse")
     is_offered[0] = True
     weights = sparse.coo_array((gains[is_offered], PAIRS[is_offered].T), (6, 6))
-    if seed % 3 == 2:
+    if form == "points":
         gains = -cdist(points, points, "sqeuclidean")[*PAIRS.T]
     with np.errstate(divide="ignore"):
         preference = np.log(np.pad(histogram, (0, 6)))
-    is_allowed = ~GRAPHS[:, ~is_offered].any(axis=1) & (GRAPHS[:, 0] >= seed % 5 // 3)
+    is_allowed = ~GRAPHS[:, ~is_offered].any(axis=1) & (GRAPHS[:, 0] >= n_forced)
     best = (GRAPHS @ gains + preference[DEGREES].sum(axis=1))[is_allowed].max()
     try:
-        found = (match_points if seed % 3 == 2 else max_weight_b_matching)(
-            points if seed % 3 == 2 else weights, prior, **settings
-        )
+        if form == "points":
+            found = match_points(points, prior, **settings)
+        else:
+            found = max_weight_b_matching(weights, prior, **settings)
     except InfeasibleError:
         assert best == -np.inf
         return
     assert found.verify()
-    assert found.weight * (-1 if seed % 3 == 2 else 1) + preference[
-        found.degrees
-    ].sum() == pytest.approx(best)
+    gain = -found.weight if form == "points" else found.weight
+    assert gain + preference[found.degrees].sum() == pytest.approx(best)
 
 
 def test_the_proof_under_one_prior_fails_under_another():

@@ -66,9 +66,11 @@ def test_every_form_gives_the_same_matching(seed, kind, is_labelled):
     solve = assign if two_mode else min_weight_b_matching
     options = {"capacity": 3} if two_mode else {"directed": directed}
     stored = sparse.coo_array((values.ravel(), np.indices((6, 6)).reshape(2, -1)))
-    forms = [values, values.tolist(), frame, stored, stored.tocsr(), stored.tocsc()]
+    forms = []
+    if not is_labelled:
+        forms += [values, values.tolist(), frame, stored, stored.tocsr(), stored.tocsc()]
     if is_labelled or not two_mode:
-        forms = [*forms * (not is_labelled), *forms_of(frame, directed=directed, two_mode=two_mode)]
+        forms += forms_of(frame, directed=directed, two_mode=two_mode)
     first, *others = (solve(form, 2, **options) for form in forms)
     for other in others:
         assert by_label(other) == by_label(first)

@@ -1,7 +1,5 @@
 """Bits, sparse rows and places on a sphere, against SciPy's and scikit-learn's distances."""
 
-from unittest.mock import patch
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,7 +11,6 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics.pairwise import haversine_distances
 
 from netinfer import match_between, match_points, min_weight_b_matching
-from netinfer.matching.restricted import RestrictedSolve
 
 SEEDS = st.integers(0, 2**32)
 BIT_METRICS = st.sampled_from(["dice", "hamming", "jaccard", "rogerstanimoto", "sokalsneath"])
@@ -85,10 +82,9 @@ def test_bits_match_alike_on_any_path_and_thread_count(on_every_path, n_jobs):
         assert np.array_equal(matching.edges, expected)
 
 
-def test_one_column_is_paired_in_order_without_dozens_of_searches():
-    values, original = np.random.default_rng(0).standard_normal(10_000), RestrictedSolve.solve
-    with patch.object(RestrictedSolve, "solve", autospec=True, side_effect=original) as searches:
-        matching = match_points(values[:, None], 1, metric="euclidean")
+def test_one_column_is_paired_in_order_without_dozens_of_searches(searches):
+    values = np.random.default_rng(0).standard_normal(10_000)
+    matching = match_points(values[:, None], 1, metric="euclidean")
     assert matching.weight == pytest.approx(np.diff(np.sort(values))[::2].sum())
     assert searches.call_count <= 8
 

@@ -103,9 +103,8 @@ def test_arrays_are_copied_exactly_and_never_modified(dtype, standardize):
     table.flags.writeable = False
     values = encode_table(table, standardize=standardize).values
     exact = table.astype(float)
-    assert_allclose(
-        values, (exact - exact.mean(0)) / exact.std(0) if standardize else exact, 0, 1e-14
-    )
+    expected = (exact - exact.mean(0)) / exact.std(0) if standardize else exact
+    assert_allclose(values, expected, rtol=0, atol=1e-14)
     assert values.flags.c_contiguous
     assert not np.shares_memory(values, table)
 
