@@ -1,5 +1,6 @@
 """A ranking that comes as a list of pairs, and so may not show all of its nodes."""
 
+import warnings
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +11,7 @@ from netinfer.core.labels import find_rows
 from netinfer.core.network import Network
 from netinfer.core.pair_space import PairSpace
 from netinfer.core.types import Labels
+from netinfer.matching.forms import with_zeros
 
 
 def join_ranking(
@@ -19,6 +21,12 @@ def join_ranking(
     space, notes = ranked.own_space(directed=directed), []
     if labels is not None:
         partners = None if space.n_first is None else space.labels[space.n_first :]
+        if partners is not None and {*partners} <= {*labels} - {*space.labels[: space.n_first]}:
+            warnings.warn(
+                "The table of nodes is taken as the first side, but it also lists the second: "
+                f"{list_some(partners)}. If those are the same nodes, take them out of it.",
+                stacklevel=2,
+            )
         space = PairSpace.of(labels, partners, directed=space.directed)
     if true is not None and not ranked.has_every_node and (labels is None or space.n_first):
         space, others = _widened(space, true)
@@ -26,17 +34,22 @@ def join_ranking(
             notes.append(
                 f"Nodes that only the reference names, taken as unranked: {list_some(others)}."
             )
-        notes.append(
-            f"Scoring the {space.n_nodes:,} nodes that are named. If there are more, pass --nodes."
-        )
-    # A score of 0 or less is a low rank, not an absent edge, but for the zeros that fill a matrix.
-    weights = ranked.required_weights
-    if ranked.ranks is None and weights is not None:
-        ranked = replace(ranked, weights=weights)
-        if ranked.is_filled is None or (weights < 0).any():
-            ranked.ranks = (weights if ranked.are_distances else -weights).astype(np.float64)
-    join = ranked.join(space, "The ranking")
+        advice = " If there are more, pass --nodes." if labels is None else ""
+        notes.append(f"Scoring the {space.n_nodes:,} nodes that are named.{advice}")
+    join = _with_ranks(ranked).join(space, "The ranking")
     return join.network(), [*notes, *join.describe()]
+
+
+def _with_ranks(table: EdgeTable) -> EdgeTable:
+    """The table as a ranking, in which a score of 0 or less is a low rank, not an absent edge."""
+    if table.ranks is not None:  # Equal ranks tie, as equal scores do.
+        return replace(table, weights=table.ranks) if table.weights is None else table
+    weights = table.required_weights
+    if weights is None or (table.is_filled is not None and not (weights < 0).any()):
+        return table  # The zeros of such a matrix tie for last, unlisted.
+    table = with_zeros(replace(table, weights=weights))
+    scores = np.asarray(table.weights, dtype=np.float64)
+    return replace(table, ranks=scores if table.are_distances else -scores)
 
 
 def _widened(space: PairSpace, true: EdgeTable) -> tuple[PairSpace, Labels]:

@@ -132,6 +132,10 @@ def evaluate(
     else:
         n_shuffles = permutation.affordable_shuffles(joined)
         null = permutation.agreement_scores(network, joined, n_shuffles, int(rng.integers(2**63)))
+    notes = joined.describe()
+    given = network.edges[:0] if network.is_known is None else network.edges[network.is_known]
+    if n_given := np.count_nonzero(~np.isnan(joined.status(given))):
+        notes.append(f"Known edges, scored as if predicted: {n_given:,}. Pass them as exclude.")
     return Evaluation(
         auc=hits.auc,
         average_precision=hits.average_precision,
@@ -146,5 +150,5 @@ def evaluate(
         n_one_way=joined.join.n_one_way,
         n_self_loops=joined.join.n_self_loops,
         _shuffle=shuffle,
-        _notes=tuple(joined.describe()),
+        _notes=tuple(notes),
     )

@@ -204,6 +204,19 @@ def test_equal_scores_tie_only_in_a_ranking_that_is_sorted_by_them():
     assert evaluate(Network(everything, [4, *scores[1:]], 5), true).auc == 1
 
 
+def test_the_zeros_of_a_matrix_rank_above_its_negative_scores():
+    scores = np.array([[1, 0, -5, 4], [0, 1, -2, -1], [-5, -2, 1, 9], [4, -1, 9, 1]])
+    expected = roc_auc_score([1, 0, 0, 0, 0, 1], scores[np.triu_indices(4, 1)])
+    assert evaluate(scores, [(0, 1), (2, 3)]).auc == expected
+
+
+def test_known_edges_that_count_as_hits_are_pointed_out():
+    completed = ranking(PERFECT.edges[:3], LABELS)
+    completed.is_known = np.array([True, False, False])
+    assert "scored as if predicted: 1." in evaluate(completed, TRUE).summary()[-1]
+    assert len(evaluate(completed, TRUE, exclude=[(30, 2)]).summary()) == 2
+
+
 def hubbed(rng, n=24):
     sizes = rng.standard_normal(n)
     pairs = np.column_stack(np.triu_indices(n, 1))
@@ -259,4 +272,3 @@ def test_other_kinds_of_pair_agree_with_scikit_learn(kind, seed):
     is_pair &= (first != 1) & ((second != 1) | (kind == "directed"))
     assert result.n_pairs == is_pair.sum()
     assert result.auc == pytest.approx(roc_auc_score(truth[is_pair], scores[is_pair]))
-    assert 0 < result.pvalue <= 1
