@@ -63,7 +63,7 @@ def plot_precision_recall(network: Network, reference: Any, *, ax: Axes | None =
     return _finish(ax, title, xlabel="recall", ylabel="precision", **_UNIT_SQUARE)
 
 
-def plot_degrees(network: Network, *, reference: Any = None, ax: Axes | None = None) -> Axes:
+def plot_degrees(network: Network, reference: Any = None, *, ax: Axes | None = None) -> Axes:
     """The distribution of degrees, beside the reference's, for the edges that `plot` scores."""
     known = None if reference is None else join_reference(reference, network.space)
     edges = leading_edges(network, known)

@@ -35,11 +35,15 @@ class NodeColors:
         matplotlib = import_extra("matplotlib", "Drawing")
         name = getattr(column, "name", None)
         name = "" if name is None else shorten(name, _LONGEST_NAME)
-        values = pd.Series(space.per_node(column, "color")).infer_objects()
+        is_category = hasattr(column, "cat")
+        if isinstance(column, pd.Series) and np.array_equal(column.index, space.labels):
+            column = column.to_numpy(object)  # By position, since two sides may share a label.
+        cells = space.per_node(column, "color")
+        values = pd.Series([np.nan if cell is pd.NA else cell for cell in cells])
         palette = [rgb for rgb in matplotlib.colormaps["tab10"].colors if len(set(rgb)) > 1]
         rgb, counts = np.tile(_BLANK, (len(values), 1)), values.value_counts()
         is_numeric = values.dtype.kind in "iuf"
-        if is_numeric and len(counts) > len(palette) and not hasattr(column, "cat"):
+        if is_numeric and len(counts) > len(palette) and not is_category:
             from matplotlib.cm import ScalarMappable
 
             numbers, scale = values.to_numpy(float), ScalarMappable(cmap="viridis")

@@ -109,8 +109,13 @@ def picture_side(network: Network) -> float:
 def leading_edges(network: Network, known: Reference | None) -> Integers:
     """The edges to show. A ranking of all pairs is cut to the reference's size, or else to 2n."""
     n_nodes, n_edges = len(network.nodes), len(network.edges)
-    if n_nodes > 5 and n_edges == network.space.n_pairs and network.is_known is None:
-        n_edges = usual_edge_count(n_nodes)
+    ranks_all = n_edges == network.space.n_pairs
+    if known is not None and not ranks_all and n_edges >= known.n_pairs > len(known.edges):
+        # Groups and known pairs leave fewer pairs to rank.
+        ranks_all = np.count_nonzero(~np.isnan(known.status(network.edges))) == known.n_pairs
+    if n_nodes > 5 and ranks_all:
+        n_given = 0 if network.is_known is None else int(network.is_known.sum())
+        n_edges = n_given + usual_edge_count(n_nodes)
         if known is not None and len(known.edges):
             is_scored = ~np.isnan(known.status(network.edges[:_MOST_EDGES]))
             n_edges = int(np.searchsorted(is_scored.cumsum(), len(known.edges))) + 1

@@ -37,6 +37,11 @@ def test_many_numbers_get_a_scale():
     assert ax.figure.axes[1].get_ylim() == (0, 121)
 
 
+def test_numbers_with_a_blank_keep_their_scale():
+    colors = NodeColors.of(pd.Series([*range(11), None], NAMES, dtype="Int64"), PATH.space)
+    assert colors.scale.get_clim() == (0, 10)
+
+
 def test_a_node_without_a_value_is_named():
     with pytest.raises(ValueError, match="color has no value for 'n0'"):
         drawn(dict.fromkeys(NAMES[1:], 1))
@@ -47,7 +52,7 @@ def test_long_codes_keep_their_digits_in_the_key():
     assert [name for name, _ in colors.levels] == ["0.333333", "1000001", "1000002"]
 
 
-@pytest.mark.parametrize("columns", [[], ["--columns", "x"]])
+@pytest.mark.parametrize("columns", [[], ["--columns", "x"], ["--type", "team=ignored"]])
 def test_the_command_colours_by_a_column_that_need_not_be_an_attribute(tmp_path, capsys, columns):
     table = pd.DataFrame({"x": np.arange(12.0) ** 0.5, "Team": ["reds", "blues"] * 6}, NAMES)
     table.to_csv(nodes := tmp_path / "nodes.csv", index_label="id")

@@ -80,6 +80,11 @@ def test_a_ranking_of_all_pairs_is_cut():
     ranking = Network(np.column_stack(np.triu_indices(10, 1)), np.zeros(45), 10)
     assert "best 20 of 45" in ranking.plot(ax=axes()).get_title("left")
     assert "best 1 of 45" in ranking.plot(reference=[(2, 3)], ax=axes()).get_title("left")
+    of_open_pairs = Network(ranking.edges[1:], np.zeros(44), 10)
+    figure = plotting.plot_overview(of_open_pairs, [(2, 3)], exclude=[(0, 1)])
+    assert "best 1 of 44" in figure.axes[0].get_title("left")
+    ranking.is_known = np.arange(45) < 3
+    assert "best 23 of 45" in ranking.plot(ax=axes()).get_title("left")
 
 
 def test_the_curves_enclose_the_scores():
@@ -101,7 +106,7 @@ def test_an_overview_leaves_out_what_evaluate_does():
 
 
 def test_degrees_and_hsic_are_drawn_as_they_are():
-    bars = plotting.plot_degrees(NETWORK, reference=REFERENCE, ax=axes()).containers
+    bars = plotting.plot_degrees(NETWORK, REFERENCE, ax=axes()).containers
     assert [list(series.datavalues) for series in bars] == [[1, 2, 3], [1, 4, 1]]
     [line] = plotting.plot_hsic_path([0.5, 2], ax=axes()).lines
     assert line.get_xydata().tolist() == [[1, 0.5], [2, 2]]
