@@ -5,8 +5,8 @@ from __future__ import annotations
 import io
 import re
 import sys
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import click
 
@@ -22,12 +22,22 @@ if TYPE_CHECKING:
 STANDARD_STREAM = "-"
 
 
+class Side(NamedTuple):
+    """A table of nodes, its --groups column and its degrees. Whatever is not given is None."""
+
+    table: Any
+    groups: Any
+    counts: list[Any]
+
+
 @dataclass
 class Inputs:
     """The values of the options on reading, which `netinfer.cli.options` fills in."""
 
     #: The path of every input file, whichever option named it.
     inputs: list[str] = field(default_factory=list)
+    #: Those of them that hold networks.
+    networks: list[str] = field(default_factory=list)
     nodes: str | None = None
     id_column: str | None = None
     no_labels: bool = False
@@ -48,9 +58,13 @@ class Inputs:
     two_mode: bool = False
     color: str | None = None
     quiet: bool = False
-    _colors: list[pd.Series[Any]] = field(default_factory=list)
-    _opened: list[str] = field(default_factory=list)
+    #: Which side of a two-mode network `nodes` lists: 0 or 1.
+    side: int = 0
+    # Copies for further tables share these.
+    _colors: dict[int, pd.Series[Any]] = field(default_factory=dict)
+    _networks_read: list[str] = field(default_factory=list)
     _applied: set[str] = field(default_factory=set)
+    _piped: list[bytes] = field(default_factory=list)
 
     def say(self, *lines: str) -> None:
         """Add lines to the summary."""
@@ -62,23 +76,51 @@ class Inputs:
         name = "Standard input" if path == STANDARD_STREAM else path
         self.say(*(f"{name}: {note}" for note in notes))
 
+    def for_table(self, path: str | None, side: int) -> Self:
+        """A copy that reads another table with the same options."""
+        return replace(self, nodes=path, side=side, column_types=dict(self.column_types))
+
+    def split_off_partners(self, path: str) -> Self:
+        """A copy for a second side with columns of its own.
+
+        --type and --color go to each table that has the column, and --columns to the first.
+        """
+        assert self.nodes is not None
+        named = {*self.column_types, *filter(None, [self.color])}
+        theirs = {name for name in named if self._has_column(path, name)}
+        ours = {name for name in named if name not in theirs or self._has_column(self.nodes, name)}
+        other = replace(self, nodes=path, side=1, columns=())
+        for inputs, names in (self, ours), (other, theirs):
+            inputs.column_types = {k: v for k, v in inputs.column_types.items() if k in names}
+            inputs.color = inputs.color if inputs.color in names else None
+        return other
+
     def read_nodes(self) -> pd.DataFrame:
         """The NODES table. Pass `column_types` on to the estimator, after this call."""
         from netinfer.io.table_reader import match_names
 
         assert self.nodes is not None
-        asked = {name.casefold() for name in self.columns}
-        extra = (self.color,) if asked and self.color and self.color.casefold() not in asked else ()
+        # The --color column is read even where it is no attribute.
+        color = (self.color or "").casefold()
+        extra = () if self.color is None or not self.columns else (self.color,)
+        kinds = {
+            name: kind
+            for name, kind in self.column_types.items()
+            if (name.casefold(), kind) != (color, "ignored")
+        }
         table = self._read_table(
             self.nodes,
             columns=self.columns + extra or None,
-            column_types=self.column_types,
+            column_types=kinds,
             decimal=self.decimal,
             date_order=self.date_order,
         )
         if self.color is not None:
             name = table.columns[match_names(list(table.columns), [self.color])[0]]
-            self._colors.append(table.pop(name) if extra else table[name])
+            self._colors[self.side] = table[name]
+            is_unlisted = self.columns and color not in map(str.casefold, self.columns)
+            if is_unlisted or kinds != self.column_types:
+                del table[name]
         names = list(table.columns)
         kept = {name.casefold() for name in names}
         self.column_types = {
@@ -91,63 +133,46 @@ class Inputs:
         return table
 
     def node_colors(self, space: PairSpace) -> pd.Series[Any] | None:
-        """The --color column, from the table that each side of these nodes was last read from."""
+        """The --color of each node in turn. It is blank on a side that lacks the column."""
         import pandas as pd
 
         if not self._colors:
             return None
-        parts: list[pd.Series[Any]] = []
-        for side in space.sides[: 1 + (space.n_first is not None)]:
-            labels, columns = space.labels[side], self._colors[::-1]
-            shared = [column.index.isin(labels).sum() for column in columns]
-            parts.append(columns[shared.index(max(shared))].reindex(labels))
-        return pd.Series(pd.concat(parts))
+        blank = next(iter(self._colors.values())).iloc[:0]
+        parts = [
+            self._colors.get(side, blank).reindex(space.labels[rows])
+            for side, rows in enumerate(space.sides[: 1 if space.n_first is None else 2])
+        ]
+        return pd.Series(pd.concat(parts), name=blank.name)
 
-    def read_grouped_nodes(
-        self, groups: str | None, *counts: str | None
-    ) -> tuple[Any, Any, list[Any]]:
-        """The NODES table, its --groups column, and the `counts` of `read_nodes_and_counts`.
+    def read_side(self, groups: str | None, *counts: str | None) -> Side:
+        """The NODES table, without the columns that `groups` and `counts` name.
 
-        Whatever is not given is None.
-        """
-        if self.nodes is None:
-            for text in (text for text in counts if text and not text.strip().isdecimal()):
-                raise ValueError(
-                    f"The degree {text!r} is not a whole number, and there is no NODES."
-                )
-            return None, None, [None if text is None else int(text) for text in counts]
-        if groups is None:
-            table, values = self.read_nodes_and_counts(*counts)
-            return table, None, values
-        from netinfer.io.table_reader import match_names
-
-        self.columns += (groups,) if self.columns else ()
-        self.column_types[groups] = "category"
-        table, values = self.read_nodes_and_counts(*counts)
-        name = list(table.columns)[match_names(list(table.columns), [groups])[0]]
-        del self.column_types[name]
-        return table.drop(columns=name), table[name].to_numpy(), values
-
-    def read_nodes_and_counts(self, *counts: str | None) -> tuple[pd.DataFrame, list[Any]]:
-        """The NODES table, and the values of options that are a whole number or a column of them.
-
-        Such a column is not an attribute.
+        Each of `counts` is a whole number or the name of a column of them.
         """
         from netinfer.io.table_reader import match_names
 
         values: list[Any] = [_count_or_name(text) for text in counts]
-        names = tuple(name for name in values if isinstance(name, str))
-        self.columns += names if self.columns else ()
-        self.column_types |= dict.fromkeys(names, "number")
+        kinds = {name: "number" for name in values if isinstance(name, str)}
+        if self.nodes is None:
+            for name in kinds:
+                raise ValueError(
+                    f"The degree {name!r} is not a whole number, and there is no NODES."
+                )
+            return Side(None, None, values)
+        kinds = kinds if groups is None else {groups: "category"} | kinds
+        self.columns += tuple(kinds) if self.columns else ()
+        self.column_types |= kinds
         table = self.read_nodes()
-        taken = set()
-        for at, name in enumerate(values):
-            if isinstance(name, str):
-                column = table.iloc[:, match_names(list(table.columns), [name])[0]]
-                values[at] = _as_counts(column)
-                taken.add(str(column.name))
-                self.column_types.pop(str(column.name), None)
-        return table.drop(columns=list(taken)), values
+        names = list(table.columns)
+        taken = {name: table[names[match_names(names, [name])[0]]] for name in kinds}
+        for column in taken.values():
+            self.column_types.pop(str(column.name), None)
+        return Side(
+            table.drop(columns=[column.name for column in taken.values()]),
+            None if groups is None else taken[groups].to_numpy(),
+            [_as_counts(taken[value]) if value in taken else value for value in values],
+        )
 
     def read_labels(self, path: str) -> Labels:
         """The labels alone of a table of nodes."""
@@ -209,8 +234,8 @@ class Inputs:
     ) -> KnownRows | None:
         """The pairs that --known and --respondents give; None without them.
 
-        With `surveyed`, no edge is missing among the nodes that the file names, unless it lists
-        non-edges of its own. Without a `space`, the nodes are those that the file names.
+        With `surveyed`, no edge is missing among the nodes that the file names. Without a `space`,
+        those are all the nodes.
         """
         if self.known is None:
             if self.respondents is not None:
@@ -220,11 +245,14 @@ class Inputs:
         from netinfer.io.label_lists import read_label_list
 
         table = self.read_edge_table(self.known, space)
-        space = space or table.own_space(directed=directed)
+        if space is None:
+            space = table.own_space()
+            space = replace(space, directed=directed and space.n_first is None)
         known, join = join_known(table, space, self.known)
         self.say_about(self.known, join.describe())
-        if surveyed and not known.n_non_edges:
-            known = known.covering(surveyed=join.named)
+        if surveyed:
+            # A matrix with non-edges may also name nodes of which it knows nothing.
+            known = known.covering(known.has_known_pair() if known.n_non_edges else join.named)
         if self.respondents is not None:
             listed = KnownPairs(
                 respondents=read_label_list(**self._opening(self.respondents), nodes=space.labels)
@@ -232,6 +260,15 @@ class Inputs:
             marks = resolve_known(listed, space, self.respondents).respondents
             known = known.covering(respondents=marks)
         return known
+
+    def _has_column(self, path: str, name: str) -> bool:
+        from netinfer.io.table_reader import NoSuchColumnError
+
+        try:
+            self._read_table(path, columns=(), column_types={name: "ignored"})
+        except NoSuchColumnError:
+            return False
+        return True
 
     def _read_table(self, path: str, **options: Any) -> pd.DataFrame:
         from netinfer.io.table_reader import read_table
@@ -246,15 +283,13 @@ class Inputs:
         from netinfer.io.network_reader import read_edge_table
         from netinfer.io.table_reader import NoSuchColumnError
 
-        opening = self._opening(path)
-        opening.update(decimal=self.decimal, two_mode=self.two_mode)
-        lists = [split_sheet(self.respondents)[0]] if self.respondents else []
-        is_last = len(self._opened + lists) >= len(self.inputs)
+        self._networks_read.append(path)
+        is_last = len(self._networks_read) >= len(self.networks)
         given = {"source": self.source, "target": self.target, "weight": self.weight}
         options: dict[str, Any] = {k: v for k, v in {**given, "where": self.where}.items() if v}
-        content = opening["file"].read() if path == STANDARD_STREAM else None
         while True:
-            opening |= {} if content is None else {"file": io.BytesIO(content)}
+            opening = self._opening(path)
+            opening.update(decimal=self.decimal, two_mode=self.two_mode)
             try:
                 table = read_edge_table(nodes=labels, **opening, **options)
             except NoSuchColumnError as error:
@@ -272,8 +307,12 @@ class Inputs:
     def _opening(self, name: str) -> dict[str, Any]:
         """The arguments that point a reader at a file."""
         path, sheet = split_sheet(name)
-        self._opened.append(path)
-        file = sys.stdin.buffer if path == STANDARD_STREAM else path
+        file: Any = path
+        if path == STANDARD_STREAM:
+            if not self._piped:
+                self._piped.append(sys.stdin.buffer.read())  # It may have to be read again.
+            file = io.BytesIO(self._piped[0])
+            file.name = "<stdin>"
         return {"file": file, "sheet": sheet, "encoding": self.encoding}
 
 

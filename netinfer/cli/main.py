@@ -6,6 +6,7 @@ import pkgutil
 import sys
 import warnings
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 from typing import NoReturn
 
@@ -36,8 +37,17 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # Labels must survive any locale.
     with warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_, **__: click.echo(f"Warning: {message}", err=True)
+        warnings.showwarning = partial(_show_warning, set())
         sys.exit(_run(arguments))
+
+
+def _show_warning(shown: set[str], message: Warning | str, *_: object, **__: object) -> None:
+    text = str(message)
+    if text.startswith("Glyph "):  # matplotlib warns of each character apart.
+        text = "The font lacks some characters of the labels. An .svg picture keeps them."
+    if text not in shown:
+        shown.add(text)
+        click.echo(f"Warning: {text}", err=True)
 
 
 def _run(arguments: Sequence[str] | None) -> int:

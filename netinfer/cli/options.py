@@ -28,14 +28,21 @@ Decorator: TypeAlias = Callable[[Function], Function]
 class _InputFile(click.Path):
     """A file, `FILE.xlsx:SHEET` or `-`. The job remembers it, so that no output overwrites it."""
 
+    def __init__(self, *, is_network: bool) -> None:
+        super().__init__(exists=True, dir_okay=False, allow_dash=True)
+        self.is_network = is_network
+
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         path = super().convert(split_sheet(str(value))[0], param, ctx)
         if ctx is not None:
-            ctx.ensure_object(Job).inputs.append(str(path))
+            job = ctx.ensure_object(Job)
+            job.inputs.append(str(path))
+            if self.is_network:
+                job.networks.append(str(path))
         return str(value)
 
 
-INPUT_FILE = _InputFile(exists=True, dir_okay=False, allow_dash=True)
+INPUT_FILE, NETWORK_FILE = _InputFile(is_network=False), _InputFile(is_network=True)
 
 
 def assignments(values: tuple[str, ...], form: str) -> dict[str, str]:
@@ -150,13 +157,15 @@ def nodes(*, required: bool = True) -> Decorator:
 def reference(*, required: bool = False) -> Decorator:
     """--reference. See `Job.read_reference`."""
     meaning = "Score the result against this network."
-    return _shared("--reference", type=INPUT_FILE, metavar="EDGES", required=required, help=meaning)
+    return _shared(
+        "--reference", type=NETWORK_FILE, metavar="EDGES", required=required, help=meaning
+    )
 
 
 def known(meaning: str, *, required: bool = False) -> Decorator:
     """--known, with its help text, and --respondents. See `Job.read_known`."""
     return _together(
-        _shared("--known", type=INPUT_FILE, metavar="EDGES", required=required, help=meaning),
+        _shared("--known", type=NETWORK_FILE, metavar="EDGES", required=required, help=meaning),
         _shared(
             "--respondents",
             type=INPUT_FILE,
@@ -175,7 +184,7 @@ groups = click.option(
 degree_distribution = _together(
     click.option(
         "--degrees-like",
-        type=INPUT_FILE,
+        type=NETWORK_FILE,
         metavar="EDGES",
         help="Take the degree distribution of this network.",
     ),
@@ -202,9 +211,10 @@ def at_most_one(*names: str) -> None:
         raise click.UsageError(f"{flags[0]} and {flags[1]} cannot be used together.")
 
 
-def require_nodes(*names: str) -> None:
-    """Refuse these parameters, since there is no table."""
-    for flag in given(*names):
+def refuse_table_options(*names: str) -> None:
+    """For a run without NODES: refuse the options on its columns, and these parameters."""
+    shared = "id_column", "no_labels", "header", "transpose", "columns", "column_types", "groups"
+    for flag in given(*names, *shared):
         raise click.UsageError(f"{flag} needs a table of NODES.")
 
 
@@ -273,6 +283,11 @@ def pass_job(function: Function) -> Function:
 
         token = option_spelling.set(partial(spell_option, context.command))
         context.call_on_close(lambda: option_spelling.reset(token))
+        for flag in (
+            () if job.networks else given("source", "target", "weight", "where", "two_mode")
+        ):
+            raise click.UsageError(f"{flag} applies to a file of edges, and there is none.")
+        at_most_one("directed", "two_mode")
         job.check_paths()
         function(job, **arguments)
 

@@ -30,6 +30,4 @@ def read_known(
             "--known holds no edge between two nodes, so there is nothing to learn from. To infer "
             "a network from attributes alone, use `netinfer infer` or `netinfer match`."
         )
-    if surveyed and not known.respondents.any():
-        return known.covering(surveyed=known.has_known_pair())
     return known

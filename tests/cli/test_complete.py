@@ -99,6 +99,7 @@ def test_keep_filters_the_known_edges(complete):
         ([], "pass --new-nodes. If the list covers them"),
         (["-b", "size"], "no column 'size'"),
         (["-b", "a"], "whole number"),
+        (["--where", "k=1", "--pair-attributes", "all.csv"], "no column 'k'"),
         (["--degrees-like", "all.csv", "-o", "all.csv"], "would overwrite an input"),
     ],
 )
@@ -144,6 +145,31 @@ def test_two_sides(run, are_similarities):
     options += ["--similarities"] * are_similarities
     found = run("complete", "drugs.csv", "--known", "known.csv", *options).frame
     assert len(found.merge(pd.DataFrame(edges, columns=["source", "target"]))) >= 8
+
+
+def test_options_on_columns_reach_the_side_that_has_them(complete):
+    pd.DataFrame({"room": [1, 2, 3] * 4}, [*"ABCDEFGHIJKL"]).to_csv("rooms.csv", index_label="id")
+    write_edges("uses.csv", [(row, "ABCDEFGHIJKL"[row % 12]) for row in range(60)])
+    options = "--partners", "rooms.csv", "--color", "room", "--plot", "uses.svg", "--type"
+    outcome = complete(*options, "room=category", "--type", "a=ignored", known="uses.csv")
+    assert re.search(r"Columns:\n  b: number.*room: category", outcome.err, re.DOTALL)
+    assert ">room<" in Path("uses.svg").read_text("utf-8")
+    assert "no column 'hall'" in complete(*options, "hall=category", known="uses.csv").err
+
+
+def test_without_a_table_too_directions_are_kept_only_on_request(complete, run):
+    write_edges("arcs.csv", TASK.edges, type="Directed")
+    command = "complete", "--known", "arcs.csv", "--edges", 1
+    assert "taken as undirected: 220" in run(*command).err
+    assert "type" in run(*command, "--directed").frame
+
+
+def test_other_nodes_bring_their_own_degrees(complete):
+    table = pd.read_csv("nodes.csv").assign(ties=TASK.degrees)
+    table.to_csv("nodes.csv", index=False)
+    table.assign(id=table["id"] + 100, ties=[1, 3] * 30).to_csv("other.csv", index=False)
+    found = edges_of(complete("--apply-to", "other.csv", "-b", "ties", known="all.csv"))
+    assert np.bincount(found.ravel() - 100).tolist() == [1, 3] * 30
 
 
 def test_attributes_of_pairs(complete):

@@ -47,3 +47,23 @@ def test_files_with_no_label_in_common(run):
     outcome = run("evaluate", "ranking.csv", "--reference", "truth.csv")
     assert outcome.status == 2
     assert "no label in common" in outcome.err
+
+
+def test_equal_ranks_tie_and_need_no_weights(run):
+    write(ranking="from,to,rank,p,q\na,b,1,5,6\na,c,1,7,8\na,d,3,9,9\n", truth="a,b\nc,d\n")
+    expected = roc_auc_score([1, 0, 0, 0, 0, 1], [3, 3, 1, 0, 0, 0])
+    assert run("evaluate", "ranking.csv", "--reference", "truth.csv").frame["auc"][0] == expected
+
+
+def test_known_pairs_are_not_scored(run):
+    write(ranking="a,b\na,c\nc,d\n", truth="a,b\nc,d\n", known="a,b\n")
+    outcome = run("evaluate", "ranking.csv", "--reference", "truth.csv", "--known", "known.csv")
+    assert outcome.frame.iloc[0][["auc", "precision"]].tolist() == [0.75, 0.5]
+
+
+@pytest.mark.filterwarnings("always")
+def test_a_table_that_lists_both_sides_gets_a_warning(run):
+    write(ranking="from,to\np,x\nq,y\n", both="id\np\nq\nx\ny\n", first="id\np\nq\n")
+    command = "evaluate", "ranking.csv", "--reference", "ranking.csv", "--two-mode", "-q", "--nodes"
+    assert "also lists the second: 'x', 'y'" in run(*command, "both.csv").err
+    assert run(*command, "first.csv").err == ""

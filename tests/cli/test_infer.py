@@ -10,6 +10,7 @@ import pytest
 import netinfer
 from netinfer import KnownPairs, NetHSIC
 from netinfer.cli.commands.infer import infer
+from netinfer.datasets import WORLD_BORDERS
 from netinfer.nethsic.attribute_kernels import TEXT_KERNELS
 from netinfer.nethsic.node_kernels import NODE_KERNELS
 
@@ -236,8 +237,8 @@ def test_nodes_that_the_reference_never_names_are_scored(run):
     assert "isolated: 'c', 'd'" in outcome.err
 
 
-def test_world_borders_as_it_stands(run, data_folder):
-    folder = data_folder / "world_borders"
+def test_world_borders_as_it_stands(run):
+    folder = WORLD_BORDERS
     options = ["--columns", "continent,cap_lat,cap_lon", "--reference", folder / "borders.csv"]
     outcome = run("infer", folder / "nodes.csv", *ALL_PAIRS, *options)
     assert outcome.auc >= 0.90
@@ -245,16 +246,16 @@ def test_world_borders_as_it_stands(run, data_folder):
 
 
 @pytest.mark.parametrize("columns", ["cap_lat,cap_lon", "continent,cap_lat,cap_lon"])
-def test_shared_blanks_do_not_fill_the_top(run, data_folder, columns):
-    path = data_folder / "world_borders" / "nodes.csv"
+def test_shared_blanks_do_not_fill_the_top(run, columns):
+    path = WORLD_BORDERS / "nodes.csv"
     blank = netinfer.read_table(path).query("cap_lat.isna()").index
     top = run("infer", path, *ALL_PAIRS, "--columns", columns).frame[:331]
     by_chance = 331 * (32 * 31) / (252 * 251)
     assert top[["source", "target"]].isin(blank).all(axis=1).sum() <= by_chance
 
 
-def test_the_summary_says_how_each_column_was_read(run, data_folder):
-    summary = run("infer", data_folder / "world_borders" / "nodes.csv").err
+def test_the_summary_says_how_each_column_was_read(run):
+    summary = run("infer", WORLD_BORDERS / "nodes.csv").err
     for line in ("name: left out", "population: number", "continent: category (7", "(32 blank)"):
         assert line in summary
 

@@ -1,6 +1,8 @@
 from pathlib import Path
 
+import numpy as np
 import pytest
+from sklearn.metrics.pairwise import haversine_distances
 
 POINTS = "id,x,wants\nNA,0,1\n007,9,2\n7,1,2\nd,11,1\n"
 WEIGHTS = "source,target,weight\na,b,-2\nb,c,6\nc,d,-3\nd,a,0\n"
@@ -90,6 +92,11 @@ def test_a_matrix_of_weights(run):
         ("points.csv -b 1 --metric nearest", "", "metric"),
         ("--weights weights.csv -b seats", "", "there is no NODES"),
         ("--weights weights.csv -b 1 --metric cosine", "", "no use with --weights"),
+        ("--weights weights.csv -b 1 --columns x", "", "--columns needs a table"),
+        ("- -b 1 --metric haversine", "id,x\na,1\nb,2\n", "LATITUDE,LONGITUDE"),
+        ("- -b 1 --metric haversine", "id,Lng,Lat\na,9,50\nb,8,40\n", "--columns Lat,Lng"),
+        ("- -b 1 --metric haversine", "id,u,v\na,91,5\nb,8,4\n", "out of range: 'a'"),
+        ("- -b 1 --metric haversine", "id,u,v\na,50,5\nb,8,\nc,9,7\n", "have blanks: 'b'"),
         ("- -b k", "id,x,k\na,1,1\nb,2,\nc,4,1\n", "does not for 'b'"),
         ("- -b k", "id,x,k\na,1,u\nb,2,v\nc,4,u\n", "'k'"),
         ("--weights - -b 1", "source,target,weight\na,b,1\nb,a,2\n", "has both 1 and 2"),
@@ -189,3 +196,39 @@ def test_bad_sides_get_one_message(run, arguments, message):
     outcome = run("match", *arguments.split(), "-q")
     assert (outcome.status, outcome.out) == (2, "")
     assert message in outcome.err
+
+
+def test_a_column_of_distances_is_minimised(run):
+    routes = b"from,to,distance\na,b,1\nc,d,2\nb,c,8\na,d,9\n"
+    assert edges(run("match", "--weights", "-", "-b", 1, stdin=routes)) == [
+        ("a", "b", 1),
+        ("c", "d", 2),
+    ]
+
+
+def test_places_are_in_degrees_and_their_distances_in_kilometres(run):
+    places = [(-17, 179), (-17, -179), (-17, 170), (-10, 160)]
+    rows = [f"{at},Isle {'ABCD'[at]},{lat},{lon}\n" for at, (lat, lon) in enumerate(places)]
+    Path("isles.csv").write_text("".join(["id,name,lat,lon\n", *rows]))
+    km = 6371.0088 * haversine_distances(np.radians(places))
+    command = "match", "isles.csv", "-b", 1, "--metric", "haversine", "--verify"
+    outcome = run(*command)
+    near, far = (("0", "1", pytest.approx(km[0, 1])), ("2", "3", pytest.approx(km[2, 3])))
+    assert edges(outcome) == [near, far]
+    assert f"in km: {km[0, 1] + km[2, 3]:,.3f}"[:-1] in outcome.err
+    assert edges(run(*command, "--caliper", 300, "--partial")) == [near]
+
+
+@pytest.mark.filterwarnings("always")
+def test_places_that_may_be_in_radians_get_a_warning(run):
+    places = b"id,lat,lon\na,0.8,0.1\nb,0.9,-2\n"
+    outcome = run("match", "-", "-b", 1, "--metric", "haversine", "-q", stdin=places)
+    assert "If they are radians" in outcome.err
+
+
+@pytest.mark.usefixtures("sides")
+def test_sides_that_share_labels_keep_their_own_colours(run):
+    Path("controls.csv").write_text("id,age,sex\n1,30,x\n2,33,x\n3,45,x\n")
+    options = "--columns", "age", "--color", "sex", "--plot", "pairs.svg"
+    assert run("match", "cases.csv", "--to", "controls.csv", *options).status == 0
+    assert all(f">{level}<" in Path("pairs.svg").read_text("utf-8") for level in "fmx")

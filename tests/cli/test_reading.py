@@ -72,6 +72,9 @@ def test_a_list_of_respondents(tmp_path, text):
     inputs = Inputs(known=str(edges), respondents=str(listed))
     known = inputs.read_known(PairSpace.of(["Ann Lee", "Cy", "Ray, Bo"]))
     assert known.respondents.tolist() == [True, False, True]
+    edges.write_text("from,to,weight\nAnn Lee,Cy,0\nEd,Flo,1\n")
+    survey = inputs.read_known(PairSpace.of([*known.space.labels, "Ed", "Flo"]), surveyed=True)
+    assert survey.surveyed.tolist() == [True, True, False, True, True]
     listed.write_bytes(f"{text}\nDi\n".encode())
     with pytest.raises(ValueError, match="nodes that do not exist: 'Di'"):
         inputs.read_known(known.space)

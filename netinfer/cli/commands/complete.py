@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from netinfer.cli import options
+from netinfer.cli.inputs import Side
 from netinfer.cli.job import Job
 from netinfer.cli.partial_networks import known_option, predicted_only_option, read_known
 
@@ -45,7 +45,7 @@ _MOST_RANKED = 2_000_000
     "--partners",
     type=options.INPUT_FILE,
     metavar="NODES",
-    help="A second side, whose columns may be others. Edges join the two sides.",
+    help="A second side, with columns of its own. Edges join the two sides.",
 )
 @click.option(
     "--similarities", is_flag=True, help="The tables are square matrices of similarities."
@@ -123,26 +123,38 @@ def complete(
         options.at_most_one(other, "keep")
     for other in "explain", "pair_attributes":
         options.at_most_one(other, "apply_to")
+    if partners is not None:
+        options.at_most_one("apply_to", "groups")
     if job.nodes is None:
-        options.require_nodes("groups", "partners", "similarities", "apply_to")
+        options.refuse_table_options("partners", "similarities", "apply_to")
 
     from netinfer.completion import NetworkCompleter
     from netinfer.core.network import Network
     from netinfer.core.surveys import USUAL_MISSING
 
-    first, second, space, wanted = _read_nodes(job, partners, groups, degrees, directed=directed)
+    sides: list[Side] = []
+    column_types: dict[str, str] = {}
+    job.two_mode |= partners is not None
+    for each in [job] if partners is None else [job, job.split_off_partners(partners)]:
+        sides.append(each.read_side(groups, degrees))
+        column_types |= each.column_types
+    first, second = sides[0].table, None if partners is None else sides[1].table
+    space = None if first is None else _space_of(sides, directed)
     known = read_known(job, space, surveyed=surveyed, directed=directed)
     if surveyed and new_nodes is False:
         known = known.covering(surveyed=True)
-    space = known.space
-    others = None if apply_to is None else _read_others(job, apply_to, second, groups, known)
-    target = known if others is None else others[1]
+    space, target = known.space, known
+    if apply_to is not None:
+        sides[0] = job.for_table(apply_to, side=0).read_side(groups, degrees)
+        target = _known_among(_space_of(sides, directed), known)
     # A filter chooses among the known edges, so those are what the reference must judge.
     reference = job.read_reference(target.space, target if keep is None else None)
     pairs = None if pair_attributes is None else job.read_pair_table(pair_attributes, space)
 
     decoding = {
-        "degrees": job.read_distribution(degrees_like, power_law) if degrees is None else wanted,
+        "degrees": job.read_distribution(degrees_like, power_law)
+        if degrees is None
+        else _degrees_of(sides),
         "n_edges": n_edges if keep is None else 0,
         "structure": structure,
     }
@@ -151,24 +163,26 @@ def complete(
         attribute_kernel="precomputed" if similarities else None,
         missing=USUAL_MISSING if missing is None else missing,
         new_nodes=new_nodes,
-        column_types=job.column_types,
+        column_types=column_types,
         n_jobs=job.n_jobs,
         progress=job.progress,
         random_state=seed,
     )
-    model.set_params(**(decoding if others is None else {"n_edges": 0}))
+    model.set_params(**(decoding if apply_to is None else {"n_edges": 0}))
     model.fit(first, known, partners=second, pair_attributes=pairs, groups=space.groups)
     if len(model.columns_):
         job.say_columns(model.columns_)
-    job.say(*model.summary(decoding=keep is None and others is None))
+    job.say(*model.summary(decoding=keep is None and apply_to is None))
 
     result, ranking = model.network_, None
-    if others is not None:
-        first, model.new_nodes = others[0], new_nodes is not False
+    if apply_to is not None:
+        first, model.new_nodes = sides[0].table, new_nodes is not False
         model.set_params(**decoding)
         result = model.predict_network(first, target, partners=second, groups=target.space.groups)
         n_predicted = len(result.edges) - len(target.edges)
         job.say(f"Predicted {n_predicted:,} edges among the nodes of {apply_to}.")
+        if len(target.edges):
+            job.say(f"Known edges that carry over to them, by label: {len(target.edges):,}.")
     elif keep is not None:
         kept, offsets = result.edges[:keep], [0, space.sides[1].start]
         result = Network(kept, model.score_pairs(kept - offsets), space)
@@ -182,45 +196,30 @@ def complete(
     job.emit(result, attributes=attributes, reference=reference, ranking=ranking)
 
 
-def _read_nodes(
-    job: Job, partners: str | None, groups: str | None, degrees: str | None, *, directed: bool
-) -> tuple[Any, Any, PairSpace | None, Any]:
-    """The tables of the two sides, their nodes, and the degrees; None for what is not given."""
+def _space_of(sides: list[Side], directed: bool) -> PairSpace:
     import numpy as np
 
     from netinfer.core.pair_space import PairSpace
 
-    first, own_groups, [wanted] = job.read_grouped_nodes(groups, degrees)
-    if first is None:
-        return None, None, None, wanted
-    if partners is None:
-        return first, None, PairSpace.of(first.index, directed=directed).within(own_groups), wanted
-    other = replace(job, nodes=partners, columns=(), column_types={})
-    second, their_groups, [their_degrees] = other.read_grouped_nodes(groups, degrees)
-    job.two_mode = True
-    both = None if groups is None else np.concatenate([own_groups, their_groups])
-    wanted = wanted if np.ndim(wanted) == 0 else np.concatenate([wanted, their_degrees])
-    return first, second, PairSpace.of(first.index, second.index).within(both), wanted
+    groups = None if sides[0].groups is None else np.concatenate([side.groups for side in sides])
+    return PairSpace.of(*(side.table.index for side in sides), directed=directed).within(groups)
 
 
-def _read_others(
-    job: Job, path: str, second: Any, groups: str | None, known: KnownRows
-) -> tuple[Any, KnownRows]:
-    """The table that --apply-to names, and what is known among those of its nodes that are old."""
+def _degrees_of(sides: list[Side]) -> Any:
+    """One degree for all, or the degree of each node in turn."""
     import numpy as np
 
-    from netinfer.core.pair_space import PairSpace
+    degrees = [side.counts[0] for side in sides]
+    return degrees[0] if isinstance(degrees[0], int) else np.concatenate(degrees)
 
-    if second is not None and groups is not None:
-        raise click.UsageError("--apply-to cannot be used with both --partners and --groups.")
-    other = replace(job, nodes=path, column_types=dict(job.column_types))
-    table, own_groups, _ = other.read_grouped_nodes(groups)
-    space = PairSpace.of(
-        table.index, None if second is None else second.index, directed=known.space.directed
-    ).within(own_groups)
+
+def _known_among(space: PairSpace, known: KnownRows) -> KnownRows:
+    """What is known among those nodes of `space` that have a label of the fitted ones."""
+    import numpy as np
+
     first_rows, second_rows = space.find(known.space.labels)
     is_first = np.arange(known.n_nodes) < known.space.sides[0].stop
-    return table, known.moved(space, np.where(is_first, first_rows, second_rows))
+    return known.moved(space, np.where(is_first, first_rows, second_rows))
 
 
 def _explanations(model: NetworkCompleter, network: Network) -> list[str]:

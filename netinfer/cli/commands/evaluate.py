@@ -9,7 +9,7 @@ _MEASURES = ("auc", "average_precision", "precision", "recall", "pvalue")
 
 
 @click.command()
-@click.argument("ranking", type=options.INPUT_FILE)
+@click.argument("ranking", type=options.NETWORK_FILE)
 @options.reference(required=True)
 @click.option(
     "--nodes",
@@ -18,6 +18,7 @@ _MEASURES = ("auc", "average_precision", "precision", "recall", "pvalue")
     metavar="NODES",
     help="The table of nodes, so that pairs of nodes that neither file names are scored too.",
 )
+@options.known("Pairs that the method was given, which are not scored.")
 @options.directed
 @options.groups
 @click.option(
@@ -52,19 +53,20 @@ def evaluate(
 
     assert job.reference is not None
     labels = membership = None
-    if groups is not None:
-        if node_file is None:
-            raise click.UsageError("--groups names a column of the table that --nodes gives.")
+    if node_file is None:
+        options.refuse_table_options()
+    elif groups is not None:
         job.nodes, job.columns = node_file, (groups,)
-        table, membership, _ = job.read_grouped_nodes(groups)
+        table, membership, _ = job.read_side(groups)
         labels = table.index.to_numpy()
-    elif node_file is not None:
+    else:
         labels = job.read_labels(node_file)
     ranked = job.read_edge_table(ranking, labels)
     true = job.read_edge_table(job.reference, ranked.nodes if labels is None else labels)
     network, notes = join_ranking(ranked, true, labels, directed=directed)
     job.say_about(ranking, notes)
-    reference = join_reference(true, network.space.within(membership))
+    space = network.space.within(membership)
+    reference = join_reference(true, space, exclude=job.read_known(space))
     result = scores.evaluate(network, reference, shuffle=shuffle, random_state=seed)
     job.say(*result.summary())
     job.draw(network, reference=reference)

@@ -174,7 +174,7 @@ def infer(
         job.columns += tuple(name for group in attribute_kernel for name in group)
     texts = dict.fromkeys(_text_columns(attribute_kernel, job.columns), "category")
     job.column_types = texts | job.column_types
-    table, membership, [limits] = job.read_grouped_nodes(groups, max_degree)
+    table, membership, [limits] = job.read_side(groups, max_degree)
     space, names = PairSpace(table.index.to_numpy()).within(membership), list(table.columns)
     known = job.read_known(space)
     reference = job.read_reference(space, known)

@@ -81,7 +81,7 @@ def learn(
 
     if folds == 1:
         raise ValueError("--folds must be at least 2, or 0 to skip the held-out recall.")
-    table, [degrees] = job.read_nodes_and_counts(b)
+    table, _, [degrees] = job.read_side(None, b)
     space = PairSpace(table.index.to_numpy(), parameters["directed"])
     known = _read_known(job, space, surveyed)
     reference = job.read_reference(space, known)

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+import re
+import warnings
+from dataclasses import replace
 from itertools import product
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 from netinfer.cli import options
+from netinfer.cli.inputs import Side
 from netinfer.cli.job import Job
 
 if TYPE_CHECKING:
     from netinfer.core.edge_table import EdgeTable
     from netinfer.core.pair_space import PairSpace
     from netinfer.matching import Matching
+    from netinfer.matching.features import Features
 
 # Each option, and those beside which it means nothing.
 _CONFLICTS = {
@@ -23,15 +27,8 @@ _CONFLICTS = {
     "capacity": ("directed", "min_degree"),
     "min_load": ("directed", "min_degree"),
 }
-
-
-@dataclass
-class _Side:
-    """A table of nodes, if there is one, and the options that may name its columns."""
-
-    table: Any
-    groups: Any
-    counts: list[Any]
+_EARTH_RADIUS_KM = 6371.0088  # The mean radius.
+_LONGITUDE = re.compile(r"longitude|(?<![a-z])(lon|long|lng)(?![a-z])|^x$", re.IGNORECASE)
 
 
 def _check_usage(job: Job) -> None:
@@ -42,13 +39,13 @@ def _check_usage(job: Job) -> None:
             raise click.UsageError(f"{other} has no use with {flag}.")
     options.at_most_one("b", "degrees_like", "power_law")
     if job.nodes is None:
-        options.require_nodes("to", "groups")
+        options.refuse_table_options("to")
     for flag in () if options.given("to", "weights") else options.given("capacity", "min_load"):
         raise click.UsageError(f"{flag} needs a second side: pass --to.")
 
 
 def _read_weights(
-    job: Job, path: str, sides: list[_Side], *, has_loads: bool, directed: bool
+    job: Job, path: str, sides: list[Side], *, has_loads: bool, directed: bool
 ) -> tuple[EdgeTable, PairSpace]:
     import numpy as np
 
@@ -66,10 +63,39 @@ def _read_weights(
     return table, nodes
 
 
-def _summary(matching: Matching, aim: str, partial: bool) -> list[str]:
+def _in_radians(job: Job, points: Features) -> Features:
+    """Places as the library's haversine takes them. Files hold degrees."""
+    import numpy as np
+
     from netinfer.core.errors import list_some
 
-    weight, short, n_first = matching.weight, matching.short_nodes, matching.space.n_first
+    used = [column for column in points.columns if column.kind != "ignored"]
+    if [column.kind for column in used] != ["number", "number"]:
+        raise ValueError("--metric haversine needs two numbers: pass --columns LATITUDE,LONGITUDE.")
+    latitude, longitude = (str(column.name) for column in used)
+    if _LONGITUDE.search(latitude) and not _LONGITUDE.search(longitude):
+        raise ValueError(
+            f"--metric haversine needs the latitude first: pass --columns {longitude},{latitude}."
+        )
+    sizes = np.abs(points.values)
+    if (is_wrong := (sizes > [90, 360]).any(axis=1)).any():
+        raise ValueError(
+            f"--metric haversine needs latitudes in {latitude!r} and longitudes in {longitude!r}, "
+            f"in degrees. These nodes are out of range: {list_some(points.labels[is_wrong])}."
+        )
+    if (sizes <= [np.pi / 2, 2 * np.pi]).all():
+        warnings.warn(
+            "The coordinates are read as degrees. If they are radians, multiply them by 180 / π.",
+            stacklevel=1,
+        )
+    job.say(f"Latitude is {latitude!r} and longitude is {longitude!r}, in degrees.")
+    return replace(points, values=np.radians(points.values))
+
+
+def _summary(matching: Matching, aim: str, unit: float, partial: bool) -> list[str]:
+    from netinfer.core.errors import list_some
+
+    weight, short, n_first = matching.weight * unit, matching.short_nodes, matching.space.n_first
     total = f"{weight:,}" if isinstance(weight, int) else f"{weight:,.12g}"
     lines = [f"{len(matching.edges):,} edges among {len(matching.nodes):,} nodes. {aim}: {total}."]
     if short:
@@ -109,7 +135,8 @@ def _summary(matching: Matching, aim: str, partial: bool) -> list[str]:
     type=options.keyword,
     default="sqeuclidean",
     show_default=True,
-    help="Distance between rows: euclidean, cosine, cityblock or another of SciPy's.",
+    help="Distance between rows: euclidean, cosine, cityblock or another of SciPy's; or haversine, "
+    "for kilometres from latitude and longitude in degrees.",
 )
 @click.option(
     "--standardize/--no-standardize",
@@ -117,7 +144,10 @@ def _summary(matching: Matching, aim: str, partial: bool) -> list[str]:
     help="Give numbers the same scale, or use them as given. Required if one column dominates.",
 )
 @click.option(
-    "--caliper", type=float, metavar="D", help="Forbid pairs farther apart, under --metric."
+    "--caliper",
+    type=click.FloatRange(0),
+    metavar="D",
+    help="Forbid pairs farther apart, under --metric.",
 )
 @click.option(
     "--partial", is_flag=True, help="If not all can have B edges, take the most possible."
@@ -126,9 +156,9 @@ def _summary(matching: Matching, aim: str, partial: bool) -> list[str]:
 @options.directed
 @click.option(
     "--weights",
-    type=options.INPUT_FILE,
+    type=options.NETWORK_FILE,
     metavar="EDGES",
-    help="Choose among these weighted edges, for the most weight.",
+    help="Choose among these weighted edges, for the most weight, or the least distance or cost.",
 )
 @click.option("--minimize", is_flag=True, help="With --weights, seek the least weight.")
 @click.option(
@@ -172,6 +202,7 @@ def match(
     """
     _check_usage(job)
 
+    from netinfer.core.network import Network
     from netinfer.matching.degrees import read_degrees, read_loads
     from netinfer.matching.features import read_features
     from netinfer.matching.graphs import match_weights
@@ -181,15 +212,17 @@ def match(
     from netinfer.matching.weights import Reading
 
     distance = check_metric(metric)
-    other_job = replace(job, nodes=to, column_types=dict(job.column_types))
-    first = _Side(*job.read_grouped_nodes(groups, b or "1", min_degree))
-    second = _Side(*other_job.read_grouped_nodes(groups, capacity or "1", min_load or "0"))
+    unit = _EARTH_RADIUS_KM if distance == "haversine" else 1
+    other_job = job.for_table(to, side=1)
+    first = job.read_side(groups, b or "1", min_degree)
+    second = other_job.read_side(groups, capacity or "1", min_load or "0")
     sides = [first] if to is None else [first, second]
     tables = [side.table for side in sides]
     if weights is None:
         grouping = first.groups if to is None or groups is None else (first.groups, second.groups)
         points = read_features(tables, grouping, directed=directed, column_types=job.column_types)
         job.say_columns(points.columns)
+        points = _in_radians(job, points) if distance == "haversine" else points
         vertices = points.vertices
     else:
         has_loads = capacity is not None or min_load is not None
@@ -208,26 +241,28 @@ def match(
     reference = job.read_reference(nodes, known)
 
     if weights is None:
-        aim = f"Least total {distance} distance"
+        aim = f"Least total {distance} distance{' in km' * (distance == 'haversine')}"
         matching = match_table(
             points,
             degrees,
             metric=distance,
             standardize=standardize,
-            caliper=caliper,
+            caliper=caliper and caliper / unit,
             known=known,
             n_jobs=job.n_jobs,
             progress=job.progress,
             method=method,
         )
     else:
+        minimize |= edges.are_distances
         aim = "Least total weight" if minimize else "Most total weight"
         reading = Reading(1 if minimize else -1, min_degree is None, nodes.n_first is not None)
         matching = match_weights(edges, vertices, degrees, reading, known, method, job.progress)
-    job.say(*_summary(matching, aim, partial))
+    job.say(*_summary(matching, aim, unit, partial))
     if distribution:
         job.say("The nodes with the best pairs got the highest degrees. It is optimal for those.")
     if verify and matching.verify():
         job.say("The proof of optimality holds for every pair.")
     attributes = first.table if nodes.n_first is None else None if to is None else tables
-    job.emit(matching, attributes=attributes, reference=reference)
+    network = Network(matching.edges, unit * matching.scores, matching.space)
+    job.emit(network, attributes=attributes, reference=reference)

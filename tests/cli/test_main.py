@@ -51,6 +51,7 @@ sys.exit(" ".join({"sklearn", "pandas", "scipy", "numpy"} & set(sys.modules)) or
         (["infer", "nodes.csv", "-o", "absent/out.csv"], "no folder"),
         (["infer", "nodes.csv", "--plot", "out.doc"], ".png"),
         (["infer", "nodes.csv", "-o", "./nodes.csv"], "would overwrite an input"),
+        (["infer", "nodes.csv", "--where", "x=1"], "--where applies to a file of edges"),
         (["infer", "-", "--reference", "-"], "Only one file"),
     ],
 )
@@ -118,3 +119,11 @@ def test_ctrl_c_is_quiet(nodes):
         process.send_signal(signal.SIGINT)
         out, err = process.communicate()
     assert (process.returncode, out, err.strip()) == (130, b"", b"")
+
+
+@pytest.mark.filterwarnings("always")
+def test_characters_that_the_font_lacks_get_one_warning(run):
+    table = "node,x\n東京,1\n大阪,2\n札幌,5\n".encode()
+    outcome = run("infer", "-", "-q", "--plot", "cities.png", stdin=table)
+    assert (outcome.status, outcome.err.count("\n")) == (0, 1)
+    assert "font lacks" in outcome.err
