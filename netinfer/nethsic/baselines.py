@@ -17,11 +17,11 @@ from netinfer.core.resources import require_memory, thread_count
 from netinfer.core.types import Booleans, Floats, Table
 from netinfer.core.validation import check_choice, check_count
 from netinfer.decoding.batches import Batch
-from netinfer.decoding.correlations import Products, correlations
+from netinfer.decoding.correlations import Products
 from netinfer.decoding.decoder import Decoder
 from netinfer.decoding.scores import PairScores
 from netinfer.decoding.top_pairs import top_pairs
-from netinfer.nethsic.pair_scores import Sums
+from netinfer.nethsic.pair_scores import Sums, row_correlations
 from netinfer.tables import Attributes, ColumnTypes, encode_table
 from netinfer.tables.survey import as_table
 
@@ -95,7 +95,7 @@ def relevance_network(
     elif method == "mutual_information":
         scores = _MutualInformation(values, observed)
     else:
-        scores = correlations(values, observed, attributes.blank_variance.sum(axis=1))
+        scores = row_correlations(values, observed)
         if method == "gaussian_graphical":
             scores = Products(_partial_factors(scores.rows))
     known = KnownRows.of(PairSpace(attributes.labels))
@@ -125,19 +125,15 @@ def edge_count(n_edges: int | str | None, n_nodes: int) -> int:
     return int(n_edges)
 
 
-def _widths(attributes: Attributes) -> list[int]:
-    return [column.features.stop - column.features.start for column in attributes.columns]
-
-
 def _is_number(attributes: Attributes) -> Booleans:
     """For each feature, whether it is a number or a date."""
-    is_number = [column.kind != "category" for column in attributes.columns]
-    return np.repeat(is_number, _widths(attributes))
+    return np.repeat(attributes.columns.kinds != "category", np.diff(attributes.columns.bounds))
 
 
 def _is_observed(attributes: Attributes) -> Booleans:
     """For each cell of `values`, whether it was in the table, not filled in."""
-    return np.repeat(attributes.blank_variance.toarray() == 0, _widths(attributes), axis=1)
+    widths = np.diff(attributes.columns.bounds)
+    return np.repeat(attributes.blank_variance.toarray() == 0, widths, axis=1)
 
 
 def _partial_factors(units: Floats) -> Floats:

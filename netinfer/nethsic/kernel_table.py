@@ -1,6 +1,6 @@
 """A table of attributes, with the kernel that each of its columns is to use."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,6 +15,7 @@ from netinfer.core.errors import list_some, option, quote
 from netinfer.core.labels import are_row_numbers, in_label_order, labels_of
 from netinfer.core.types import Booleans, Floats, Integers, Labels, Table
 from netinfer.core.validation import check_choice, check_parameters
+from netinfer.decoding.batches import dense
 from netinfer.nethsic import attribute_kernels
 from netinfer.nethsic.attribute_kernels import TEXT_KERNELS
 from netinfer.nethsic.centred_kernel import CentredKernel, sum_kernels
@@ -87,15 +88,19 @@ class KernelTable:
         return is_linear
 
     def kernel(
-        self, columns: Integers | None = None, weights: Floats | None = None
+        self,
+        columns: Integers | None = None,
+        weights: Floats | None = None,
+        more: Sequence[Any] = (),
     ) -> CentredKernel:
         """The centred sum of the kernels, on the given columns or on all.
 
-        `weights` multiply the squared distances in each column that has a linear kernel.
+        `weights` multiply the squared distances in each column that has a linear kernel, and
+        `more` holds further features for that kernel.
         """
         if self._precomputed is not None:
             return sum_kernels(len(self.labels), [], [self._precomputed])
-        features, grams = [], []
+        features, grams = [*more], []
         for term in self._terms:
             chosen = self.mark(columns) & self.mark(term.columns)
             if term.kernel in TEXT_KERNELS:
@@ -124,18 +129,20 @@ class KernelTable:
         totals = self._values_of(self.mark(columns) & self.is_numeric).sum(axis=1)
         return np.asarray(totals, dtype=np.float64)
 
-    def given_numbers(self, chosen: Booleans) -> tuple[Any, Booleans | None, Floats]:
-        """Unscaled values, which are filled (None if all are), and each row's blank variance."""
+    def given_numbers(self, chosen: Booleans) -> tuple[Any, Booleans | None]:
+        """Unscaled values, and which are filled (None if all are)."""
         given = self._given
         blanks = given.blank_variance[:, chosen]
+        blanks.data[:] = 1  # A constant column's blanks are stored too, with no variance.
         values = given.values[:, given.columns.bounds[:-1][chosen]]
-        return values, blanks.toarray() == 0 if blanks.nnz else None, blanks.sum(axis=1)
+        return values, blanks.toarray() == 0 if blanks.nnz else None
 
     @cached_property
     def _given(self) -> Attributes:
         kinds = np.where(self.is_numeric, self.columns.kinds, "ignored")
-        types = dict(zip(self.columns.names, kinds, strict=True))
-        return encode_table(self._table, standardize=False, column_types=types)
+        is_settled = self.columns.notes != "constant"
+        types = dict(zip(self.columns.names[is_settled], kinds[is_settled], strict=True))
+        return encode_table(self._table, standardize=False, column_types=types, keep_constant=True)
 
     def _lagged(self, term: _Term, chosen: Booleans) -> Floats:
         """Each column is a time, in the order named, even if it is the same in all rows."""
@@ -147,15 +154,12 @@ class KernelTable:
         is_time = (columns.kinds == "number") | np.isin(columns.notes, ["constant", "empty"])
         for at in np.flatnonzero(chosen & ~is_time)[:1]:
             raise ValueError(f"The lagged kernel needs numbers, unlike {quote(columns.names[at])}.")
-        times, table = term.columns[is_time[term.columns]], self._table
-        cells = pd.DataFrame(table.toarray() if hasattr(table, "toarray") else table).iloc[:, times]
-        series = np.array(cells.apply(pd.to_numeric, errors="coerce"), dtype=np.float64)
-        # The columns that vary have been read already, however their numbers are spelt.
-        values, is_filled, _ = self.given_numbers(chosen)
-        values = values.toarray() if hasattr(values, "toarray") else values
-        values = values if is_filled is None else np.where(is_filled, values, np.nan)
-        series[:, chosen[times]] = values[:, np.cumsum(chosen)[times[chosen[times]]] - 1]
-        return attribute_kernels.lagged_correlations(series, **term.parameters)
+        is_number = self._given.columns.kinds == "number"
+        values, is_filled = self.given_numbers(is_number)
+        series = np.full((len(self.labels), len(columns)), np.nan)
+        series[:, is_number] = np.where(is_filled is None or is_filled, dense(values), np.nan)
+        times = term.columns[is_time[term.columns]]
+        return attribute_kernels.lagged_correlations(series[:, times], **term.parameters)
 
     def _gram(self, term: _Term, values: Any, variances: Floats) -> NDArray[Any]:
         if not callable(term.kernel):

@@ -12,9 +12,11 @@ from netinfer.core.resources import row_blocks
 from netinfer.core.types import Booleans, Floats, Integers
 from netinfer.core.validation import check_choice
 from netinfer.decoding.batches import dense
-from netinfer.decoding.correlations import Relatedness, correlations
+from netinfer.decoding.correlations import Relatedness
 from netinfer.decoding.scores import PairScores
 from netinfer.nethsic import pair_scores
+from netinfer.nethsic.attribute_kernels import own_dimensions
+from netinfer.nethsic.centred_kernel import CentredKernel
 from netinfer.nethsic.kernel_table import KernelTable
 from netinfer.tables.columns import find_columns
 
@@ -32,6 +34,10 @@ _WIDE = 30
 _OFF_SCALE = 10
 _FEW_VALUES = 5
 _SKEWED = 1
+# Up to one value in so many, at either end of a column, may be a slip or a code such as -999.
+_ONE_IN = 20
+# A value is far out beyond this many spans of the rest: 5.8 deviations, if those are normal.
+_FAR_OUT = 1.25
 
 
 class Roles:
@@ -48,11 +54,14 @@ class Roles:
 
         # A column counts by the square of the chance that two nodes differ in it, so that a class
         # outweighs a sex, whether they are written as words or as codes.
-        self._weights = np.ones(len(names))
+        self._weights, self._has_far_out = np.ones(len(names)), np.zeros(len(names), dtype=bool)
         for at, values in _columns(table, is_numeric & (self.roles != "profile")):
-            counts = np.unique(values[~np.isnan(values)], return_counts=True)[1]
+            filled = np.sort(values[~np.isnan(values)])
+            counts = np.unique(filled, return_counts=True)[1]
             self._weights[at] = (1 - np.sum((counts / counts.sum()) ** 2)) ** 2
-            if is_number[at] and len(counts) > _FEW_VALUES and _is_size(values):
+            low, high = _fences(filled)
+            self._has_far_out[at] = filled[0] < low or filled[-1] > high
+            if is_number[at] and len(counts) > _FEW_VALUES and _is_size(filled):
                 self.roles[at] = "size"
         for at in np.flatnonzero((kinds == "category") & table.is_linear).tolist():
             shares = table.values[:, table.columns[at].features].mean(axis=0)
@@ -83,13 +92,22 @@ class Roles:
                 sizes = sum(_normal_scores(values) for _, values in _columns(table, chosen))
                 term = pair_scores.Sums(np.asarray(sizes))
             elif role == "profile":
-                squares = correlations(*table.given_numbers(chosen), power=2)
+                squares = pair_scores.row_correlations(*table.given_numbers(chosen), power=2)
                 term = Relatedness(squares, n_threads, progress)
             else:
-                weights = self._weights if table.standardize else None
-                term = pair_scores.Likeness(table.kernel(np.flatnonzero(chosen), weights))
+                term = pair_scores.Likeness(self._kernel(table, chosen))
             terms.append((term, {"size": self._sign, "contrast": -1}.get(role, 1)))
         return pair_scores.StandardSum(terms)
+
+    def _kernel(self, table: KernelTable, chosen: Booleans) -> CentredKernel:
+        if not table.standardize:
+            return table.kernel(np.flatnonzero(chosen))
+        features = []
+        for at, values in _columns(table, chosen & self._has_far_out):
+            scores = np.sqrt(self._weights[at]) * _tempered_z_scores(values)
+            blanks = own_dimensions(self._weights[at] * np.isnan(values))
+            features += [scores[:, None], blanks]
+        return table.kernel(np.flatnonzero(chosen & ~self._has_far_out), self._weights, features)
 
     def _set_asked(self, asked: ColumnRoles, is_numeric: Booleans) -> Booleans:
         """Set the roles that the user gave, and mark their columns."""
@@ -113,8 +131,11 @@ class Roles:
         """The columns of a wide table, if nearly all its numbers share a scale."""
         in_profile = np.zeros_like(is_number)
         if is_number.sum() > _WIDE:
-            peaks = dense(abs(self._table.given_numbers(is_number)[0]).max(axis=0)).ravel()
-            is_usual = peaks <= _OFF_SCALE * np.median(peaks)
+            sizes = abs(self._table.given_numbers(is_number)[0])
+            peaks = dense(sizes.max(axis=0)).ravel()
+            usual_peak = np.median(peaks)
+            is_usual = peaks <= _OFF_SCALE * usual_peak
+            is_usual |= (sizes > usual_peak).sum(axis=0) <= sizes.shape[0] // _ONE_IN
             in_profile[is_number] = is_usual & (is_usual.mean() >= 0.9)
         if 0 < np.sum(in_profile | (self.roles == "profile")) < 3:
             raise ValueError("A profile needs at least three columns.")
@@ -139,7 +160,7 @@ def _columns(table: KernelTable, chosen: Booleans) -> Iterator[tuple[int, Floats
     """Each chosen column's position, and its values as given, with NaN for a blank."""
     if not chosen.any():
         return
-    values, observed, _ = table.given_numbers(chosen)
+    values, observed = table.given_numbers(chosen)
     positions = np.flatnonzero(chosen).tolist()
     for span in row_blocks(len(positions), values.shape[0]):
         block = dense(values[:, span])
@@ -147,12 +168,34 @@ def _columns(table: KernelTable, chosen: Booleans) -> Iterator[tuple[int, Floats
         yield from zip(positions[span], block.T, strict=True)
 
 
-def _is_size(values: Floats) -> bool:
-    """Sizes, such as wealth or population, are never negative and have a long tail."""
-    values = values[~np.isnan(values)]
+def _fences(ordered: Floats) -> tuple[float, float]:
+    """The limits beyond which a value is far out. A column that is mostly one value has none."""
+    n_spared = len(ordered) // _ONE_IN
+    low, high = float(ordered[n_spared]), float(ordered[-1 - n_spared])
+    reach = _FAR_OUT * (high - low) or np.inf
+    return low - reach, high + reach
+
+
+def _is_size(ordered: Floats) -> bool:
+    """Sizes, such as wealth, are hardly ever negative, and have a long tail short of the fences."""
+    if ordered[len(ordered) // _ONE_IN] < 0:
+        return False
+    low, high = _fences(ordered)
+    values = ordered[(low <= ordered) & (ordered <= high)]
     deviations = values / np.abs(values).max()
     deviations -= deviations.mean()
-    return bool(values.min() >= 0 and np.mean(deviations**3) > _SKEWED * deviations.std() ** 3)
+    return bool(np.mean(deviations**3) > _SKEWED * deviations.std() ** 3)
+
+
+def _tempered_z_scores(values: Floats) -> Floats:
+    """Z-scores by the values within the fences, growing as a logarithm beyond. A blank gets 0."""
+    low, high = _fences(np.sort(values[~np.isnan(values)]))
+    clipped = values.clip(low, high)
+    shares = (clipped - low) / (high - low)
+    usual = shares[clipped == values]
+    excess = (values - clipped) / (high - low) / usual.std()
+    scores: Floats = (shares - usual.mean()) / usual.std() + np.arcsinh(excess)
+    return np.nan_to_num(scores)
 
 
 def _normal_scores(values: Floats) -> Floats:

@@ -158,3 +158,12 @@ def test_the_lagged_kernel_is_the_highest_cross_correlation():
     np.testing.assert_allclose(model.network_.scores, expected.network_.scores)
     with pytest.raises(ValueError, match="only 3 columns"):
         model.fit(series.iloc[:, :3])
+
+
+def test_the_lagged_kernel_reads_a_constant_time_as_it_does_the_others():
+    series = pd.DataFrame(np.random.default_rng(0).integers(10, 99, (8, 6)) / 10)
+    series[2] = [9.5] * 7 + [np.nan]
+    spelt = series.map(lambda value: str(value).replace(".", ","), na_action="ignore")
+    model = NetHSIC(attribute_kernel="lagged")
+    expected = model.fit(series).network_.scores
+    np.testing.assert_allclose(model.fit(spelt).network_.scores, expected)

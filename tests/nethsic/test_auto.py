@@ -29,14 +29,23 @@ def scores_of(X, **options):
     return network.scores[np.lexsort(network.edges.T[::-1])] * (len(network.nodes) - 1) ** 2
 
 
+def tempered(cells):
+    low, high = np.sort(cells)[[3, -4]]
+    clipped = cells.clip(low - 1.25 * (high - low), high + 1.25 * (high - low))
+    usual = cells[cells == clipped]
+    return (clipped - usual.mean()) / usual.std() + np.arcsinh((cells - clipped) / usual.std())
+
+
 def likeness(*columns):
     total = 0
     for cells in (PEOPLE[name].to_numpy() for name in columns):
         if cells.dtype == object:
             gaps = 1.0 * (cells[FIRST] != cells[SECOND])
+            gaps /= gaps.mean()
         else:
-            gaps = (cells[FIRST] - cells[SECOND]) ** 2
-        total = total + gaps / gaps.mean() * np.mean(cells[:, None] != cells) ** 2
+            scores = tempered(cells)
+            gaps = (scores[FIRST] - scores[SECOND]) ** 2 * 59 / 120
+        total = total + gaps * np.mean(cells[:, None] != cells) ** 2
     return stats.zscore(-np.log(total / total.mean() + 0.05))
 
 
@@ -71,6 +80,37 @@ def test_units_and_the_way_a_binary_column_is_written_change_nothing():
     np.testing.assert_allclose(scores_of(other), scores_of(PEOPLE), atol=1e-9)
 
 
+def agreement_without_node_0(table, other):
+    kept = FIRST > 0
+    return np.corrcoef(scores_of(table)[kept], scores_of(other)[kept])[0, 1]
+
+
+@pytest.mark.parametrize(
+    ("column", "value"),
+    [("age", 999), ("age", -999), ("wealth", -1), ("joined", pd.Timestamp("1900"))],
+)
+def test_one_slip_leaves_the_roles_and_the_other_nodes_alone(column, value):
+    table = PEOPLE.assign(joined=pd.date_range("2020", periods=60, freq="W"))
+    table.loc[1, "age"] = np.nan
+    slipped = table.copy()
+    slipped.loc[0, column] = value
+    assert NetHSIC().fit(slipped).roles_ == NetHSIC().fit(table).roles_
+    assert agreement_without_node_0(table, slipped) > 0.98
+
+
+def test_one_slip_leaves_its_column_in_the_profile():
+    table, slipped = PROFILES + 20, PROFILES + 20
+    slipped[0, 3] = 999
+    assert set(NetHSIC().fit(slipped).roles_.values()) == {"profile"}
+    assert agreement_without_node_0(table, slipped) > 0.98
+
+
+def test_a_row_with_blanks_may_be_on_any_scale():
+    table = pd.DataFrame(PROFILES).mask(np.eye(60, 40, dtype=bool))
+    scaled = table.mul(np.logspace(0, 3, 60), axis=0)
+    np.testing.assert_allclose(scores_of(scaled), scores_of(table), atol=1e-8)
+
+
 @pytest.mark.parametrize("form", [np.array, pd.DataFrame, sparse.csr_array])
 @pytest.mark.parametrize("table", [PROFILES, 1.0 * (RANDOM.random((60, 300)) < 0.03)])
 def test_a_wide_table_is_scored_by_how_far_a_squared_correlation_stands_out(form, table):
@@ -84,9 +124,7 @@ def test_a_wide_table_is_scored_by_how_far_a_squared_correlation_stands_out(form
 
 
 def test_opposite_profiles_are_linked_despite_blanks_and_other_columns():
-    table = pd.DataFrame(PROFILES).assign(
-        length=RANDOM.uniform(1e3, 1e4, 60), strand=["+", "-"] * 30
-    )
+    table = pd.DataFrame(PROFILES).assign(length=np.linspace(1e3, 1e4, 60), strand=["+", "-"] * 30)
     table.iloc[7, :40] = -table.iloc[3, :40]
     table.iloc[7, :4] = table.iloc[20, 5:40] = np.nan
     model = NetHSIC().fit(table)
@@ -141,7 +179,8 @@ def test_the_test_of_a_given_network_against_permuting_by_hand():
     scores = np.zeros((60, 60))
     scores[FIRST, SECOND] = scores[SECOND, FIRST] = scores_of(PEOPLE)
     edges = np.column_stack([FIRST, SECOND])[::29]
-    null = [scores[tuple(RANDOM.permutation(60)[edges].T)].sum() for _ in range(2000)]
+    random = np.random.default_rng(0)
+    null = [scores[tuple(random.permutation(60)[edges].T)].sum() for _ in range(2000)]
     result = dependence_test(NetHSIC(), PEOPLE, network=edges, random_state=0)
     assert result.statistic == pytest.approx(scores[tuple(edges.T)].sum() / 59**2)
     assert result.pvalue == pytest.approx(np.mean(null >= scores[tuple(edges.T)].sum()), abs=0.05)

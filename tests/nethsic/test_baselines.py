@@ -58,6 +58,12 @@ def test_shared_blanks_and_flat_rows_are_no_evidence(method):
     assert network.scores[0] > 0
 
 
+def test_a_blank_takes_only_its_share_of_a_correlation():
+    table = pd.DataFrame([[1, 2, 4, np.nan], [1, 2, 4, 7 / 3], [900, 0, 500, 800]])
+    network = relevance_network(table, 1, method="correlation", standardize=False)
+    assert network.scores == pytest.approx([np.sqrt(3 / 4)])
+
+
 def test_the_sum_leaves_out_categories():
     table = pd.DataFrame({"size": [1.0, 5, 3, 9], "kind": list("aaab")}, index=list("wxyz"))
     network = relevance_network(table, method="sum", standardize=False)
