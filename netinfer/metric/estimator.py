@@ -12,6 +12,7 @@ from netinfer.core.degrees import DegreeLike
 from netinfer.core.errors import option
 from netinfer.core.known import KnownRows, resolve_known
 from netinfer.core.network import Network
+from netinfer.core.resources import thread_count
 from netinfer.core.threads import thread_limits
 from netinfer.core.types import Floats, Integers, Seed, Table
 from netinfer.core.validation import check_flag
@@ -22,6 +23,7 @@ from netinfer.metric.conditioning import Conditioning
 from netinfer.metric.importances import measure_importances
 from netinfer.metric.inputs import NO_SIDES, Nodes, Reader, as_lists, resolve_family
 from netinfer.metric.prediction import Predictor
+from netinfer.metric.screening import PartlyKnown
 from netinfer.metric.selection import select, validation_edges
 from netinfer.metric.supervision import mean_parting_distance, typical_degree
 from netinfer.metric.training import Iterate
@@ -203,11 +205,21 @@ class StructuredMetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin,
                 "NodeSplit makes them."
             )
         degrees = self._degrees_for(networks, known)
+        if reader.pool_rare_levels(tables, known, bool(self.diagonal)):
+            networks = [reader.nodes(table) for table in tables]
+        raw = [nodes.geometry for nodes in networks]
+        whole = list(map(PartlyKnown, raw, known, degrees))
+        taught = [each.screened(reader.is_indicator) for each in whole]
+        # Counted out here, as "all cores but one" would lose another inside the limit.
+        params = self.get_params() | {"n_jobs": thread_count(self.n_jobs)}
 
         with thread_limits(self.n_jobs):
-            raw = [nodes.geometry for nodes in networks]
-            conditioning = Conditioning(raw, reader.is_indicator, bool(self.diagonal))
-            geometries = [conditioning.apply(geometry) for geometry in raw]
+            conditioning = Conditioning(
+                [each.geometry for each in taught], reader.is_indicator, bool(self.diagonal)
+            )
+
+            def conditioned(parts: list[PartlyKnown]) -> list[PartlyKnown]:
+                return [replace(each, geometry=conditioning.apply(each.geometry)) for each in parts]
 
             def observe(iterate: Iterate) -> None:
                 if callback is not None:
@@ -215,7 +227,8 @@ class StructuredMetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin,
                         _as_matrix(reader.table_factor(conditioning.in_table_units(iterate.factor)))
                     )
 
-            best = select(self.get_params(), geometries, known, degrees, hidden, observe)
+            tested = [] if validation is None else conditioned(whole)
+            best = select(params, conditioned(taught), tested, hidden, observe)
             self._factor = conditioning.in_table_units(best.iterate.factor)
             self._importances = measure_importances(raw, known, self._factor, reader.spans)
             self.feature_importances_ = reader.table_shares(self._importances)

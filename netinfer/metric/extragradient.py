@@ -61,12 +61,7 @@ class Example:
 
 def solve(training: Training) -> Iterator[Iterate]:
     """Constant steps, and projection on the relaxed polytope of each network's known pairs."""
-    n_pairs = sum(
-        len(known.edges)
-        + len(known.non_edges)
-        + known.space.take(np.flatnonzero(contrasted_nodes(known))).n_pairs
-        for known in training.known
-    )
+    n_pairs = sum(map(_count_pairs, training.known))
     advice = "The subgradient and subnetworks solvers need far less."
     if n_pairs > MAX_PAIRS:
         raise ValueError(
@@ -91,6 +86,16 @@ def solve(training: Training) -> Iterator[Iterate]:
     weights = np.ones(training.max_iter)
     for metric, loss in dual_extragradient(training, examples, project, steps, weights):
         yield Iterate(whitening, metric, loss)
+
+
+def work(known: KnownRows, width: int) -> float:
+    n_pairs = _count_pairs(known)
+    return n_pairs * (120 + width) if n_pairs <= MAX_PAIRS else 0  # `solve` refuses more.
+
+
+def _count_pairs(known: KnownRows) -> int:
+    block = known.space.take(np.flatnonzero(contrasted_nodes(known)))
+    return len(known.edges) + len(known.non_edges) + block.n_pairs
 
 
 def _list_pairs(training: Training) -> tuple[list[Example], list[RelaxedPolytope]]:

@@ -23,7 +23,7 @@ from netinfer.tables import Category
 class NodeGeometry:
     """Centred attributes of nodes.
 
-    A blank cell is a random draw from its column, and distances are expectations: node i has the
+    A blank cell is a random draw, and distances are expectations: node i has the
     covariance Σ blank_weights[i, k] · ssᵀ over the rows s of `blank_axes`.
 
     Each of the `categories` is one feature, which is 0 in `points` and mixes with no other. A pair
@@ -175,6 +175,13 @@ class PairGeometry:
 
 
 Geometry: TypeAlias = NodeGeometry | PairGeometry
+
+
+def centred(points: Floats) -> Floats:
+    """Less their mean. A constant column becomes exactly 0."""
+    shifted: Floats = points - points[0]
+    shifted -= shifted.mean(axis=0)
+    return shifted
 
 
 def _squared_norms(vectors: Floats) -> Floats:

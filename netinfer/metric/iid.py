@@ -47,6 +47,11 @@ def solve(training: Training) -> Iterator[Iterate]:
             return
 
 
+def work(known: KnownRows, width: int) -> float:
+    surveyed = min(count_pairs(int(contrasted_nodes(known).sum())), _MAX_SURVEYED_PAIRS)
+    return (surveyed + len(known.edges) + len(known.non_edges)) * (200 + 5 * width)
+
+
 def pair_hinge(distances: Floats, is_edge: Booleans, margin: float) -> tuple[float, float, Floats]:
     """The hinge loss at the best threshold, that threshold, and the slope in each distance.
 

@@ -20,12 +20,15 @@ from netinfer.core.types import Booleans, Floats, Integers, Table
 from netinfer.core.validation import check_choice, check_count
 from netinfer.decoding.families import FAMILIES
 from netinfer.decoding.family import Family
-from netinfer.metric.geometry import Geometry, NodeGeometry, PairGeometry
+from netinfer.metric.blanks import BlankModel
+from netinfer.metric.geometry import Geometry, NodeGeometry, PairGeometry, centred
 from netinfer.tables import Attributes, Column, ColumnTypes, TableEncoder
+from netinfer.tables.scaling import measure
 from netinfer.tables.survey import as_table
 
 NO_SIDES = "A metric is learned among nodes of one kind, while completion takes two sides."
 _MOST_LEVELS = 64
+_FEWEST_LINKED = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,8 +101,9 @@ def holds_pair_attributes(X: Any) -> bool:
 class Reader:
     """Reads any table with the columns and levels of the `tables` that it was made from.
 
-    A geometry has the table's features, except that a category of many levels is one: a full metric
-    on its levels would be slow, and have more entries than the edges can settle.
+    A geometry has the table's features, except that a category's *pooled* levels give way to one
+    feature, which says whether two nodes differ in that category. Rare levels are pooled, and so
+    are all if they are many: the edges could not settle a weight for each.
     """
 
     def __init__(
@@ -108,30 +112,58 @@ class Reader:
         self._directed = directed
         self.columns: Sequence[Column] = ()
         self._encoder: TableEncoder | None = None
-        #: For each category of many levels, their shares of the nodes.
+        self._blank_model: BlankModel | None = None
+        #: For each category, its levels' shares of the nodes.
         self._shares: dict[int, Floats] = {}
+        #: For each category with pooled levels, the map from all its levels to the others.
+        self._folds: dict[int, Floats] = {}
         if holds_pair_attributes(tables[0]):
             self.feature_names = np.array([f"x{at}" for at in range(tables[0].shape[2])], object)
-            self._owners = np.arange(len(self.feature_names))
-            return
-        self._encoder = TableEncoder(
-            standardize=False, column_types=column_types, keep_constant=True
-        )
-        attributes = self._encoder.fit_transform(_stack([_in_order(each) for each in tables]))
-        self.columns, self.feature_names = attributes.columns, self._encoder.feature_names
-        is_first = np.ones(len(self.feature_names), dtype=bool)
-        for at, category in attributes.categories.items():
-            if len(category.shares) > _MOST_LEVELS:
-                self._shares[at] = category.shares
-                is_first[self.columns[at].features][1:] = False
+        else:
+            self._encoder = TableEncoder(
+                standardize=False, column_types=column_types, keep_constant=True
+            )
+            attributes = self._encoder.fit_transform(_stack([_in_order(each) for each in tables]))
+            self.columns, self.feature_names = attributes.columns, self._encoder.feature_names
+            self._shares = {at: each.shares for at, each in attributes.categories.items()}
+            self._fit_blanks(attributes)
         #: The feature of a geometry that stands for each of the table's.
-        self._owners = np.cumsum(is_first) - 1
+        self._owners = np.arange(len(self.feature_names))
+        self._is_pooled = np.zeros(len(self.feature_names), dtype=bool)
+        for at, shares in self._shares.items():
+            if len(shares) > _MOST_LEVELS:
+                self._pool(at, np.ones(len(shares), dtype=bool), np.empty((len(shares), 0)))
+
+    def pool_rare_levels(
+        self, tables: Sequence[Table], known: Sequence[KnownRows], diagonal: bool
+    ) -> bool:
+        """Pool the levels that few nodes with a known edge have, and say whether there were any."""
+        unpooled = self._shares.keys() - self._folds.keys()
+        if self._encoder is None or not unpooled:
+            return False
+        linked = [
+            (self._encoder.transform(_in_order(table)).categories, np.unique(own.edges))
+            for table, own in zip(tables, known, strict=True)
+        ]
+        for at in sorted(unpooled):
+            shares = self._shares[at]
+            codes = np.concatenate([categories[at].codes[rows] for categories, rows in linked])
+            is_rare = np.bincount(codes[codes >= 0], minlength=len(shares)) < _FEWEST_LINKED
+            if is_rare.any():
+                fold = np.eye(len(shares))[:, ~is_rare]
+                if not diagonal:  # As for a blank, or the others' sum would single a level out.
+                    fold[is_rare] = shares[~is_rare] / shares[~is_rare].sum()
+                self._pool(at, is_rare, fold)
+        return bool(unpooled & self._folds.keys())
 
     def values(self, X: Table) -> Floats:
         """`X` as numbers, with the features along the last axis."""
         if self._encoder is None:
             return _pair_attributes(X, len(self.feature_names), self._directed)
-        return _dense(self._encoder.transform(X).values)
+        attributes = self._encoder.transform(X)
+        values = _dense(attributes.values)
+        self._fill(values, attributes, np.arange(len(self._owners)))
+        return values
 
     def nodes(self, X: Table) -> Nodes:
         """The network whose attributes `X` holds."""
@@ -152,12 +184,12 @@ class Reader:
         if self._encoder is None:
             return [slice(at, at + 1) for at in range(len(self.feature_names))]
         used = (self._owners[each.features] for each in self.columns if each.kind != "ignored")
-        return [slice(owners[0], owners[-1] + 1) for owners in used]
+        return [slice(owners[0], owners.max() + 1) for owners in used]
 
     @property
     def is_indicator(self) -> Booleans:
         """Which features of a geometry come from a category."""
-        flags = np.zeros(self._owners[-1] + 1, dtype=bool)
+        flags = np.zeros(self._owners.max() + 1, dtype=bool)
         for column in self.columns:
             flags[self._owners[column.features]] = column.kind == "category"
         return flags
@@ -165,43 +197,83 @@ class Reader:
     def table_factor(self, factor: Floats) -> Floats:
         """The factor that gives the table's features the distances that this gives a geometry."""
         whole: Floats = factor[..., self._owners]
-        for at in self._shares if factor.ndim == 2 else ():
-            levels = self.columns[at].features
-            own = np.eye(levels.stop - levels.start, whole.shape[1], levels.start)
-            own *= np.linalg.norm(whole[:, levels.start])
-            whole[:, levels] = 0
-            whole = np.vstack([whole, own])
-        return whole
+        pools = []
+        for at, fold in self._folds.items():
+            levels, (own, pool) = self.columns[at].features, self._features_of(at)
+            whole[..., levels] = factor[..., own] @ fold.T
+            weight = np.linalg.norm(factor[..., pool])
+            if factor.ndim == 1:
+                whole[levels] = np.hypot(whole[levels], weight)
+            else:
+                pools.append(weight * np.eye(len(fold), whole.shape[1], levels.start))
+        return np.vstack([whole, *pools]) if pools else whole
 
     def table_shares(self, shares: Floats) -> Floats:
-        """Shares of a geometry's features, with a category's spread over its levels."""
-        spread: Floats = shares[self._owners]
-        for at, of_levels in self._shares.items():
-            spread[self.columns[at].features] *= of_levels
+        """Shares of a geometry's features, with a pool's spread over its category's levels."""
+        spread: Floats = shares[self._owners] * ~self._is_pooled
+        for at in self._folds:
+            spread[self.columns[at].features] += shares[self._features_of(at)[1]] * self._shares[at]
         return spread
 
+    def _pool(self, at: int, is_pooled: Booleans, fold: Floats) -> None:
+        self._folds[at], self._is_pooled[self.columns[at].features] = fold, is_pooled
+        pooled = self.columns[at].features.start + np.flatnonzero(is_pooled)
+        self._owners[pooled] = self._owners[pooled[0]]
+        self._owners = np.unique(self._owners, return_inverse=True)[1]
+
+    def _features_of(self, at: int) -> tuple[Integers, Integers]:
+        """A column's features in a geometry: its own, and its pool if it has one."""
+        levels = self.columns[at].features
+        owners, is_pooled = self._owners[levels], self._is_pooled[levels]
+        return owners[~is_pooled], owners[is_pooled][:1]
+
+    def _fit_blanks(self, attributes: Attributes) -> None:
+        columns, values = attributes.columns, attributes.values
+        numeric = np.flatnonzero(np.isin(columns.kinds, ["number", "date"]))
+        if not BlankModel.suits(values.shape[0], len(numeric)):
+            return
+        numbers = _dense(values[:, columns.bounds[numeric]])
+        varies = ~measure(numbers).is_constant
+        self._modelled = numeric[varies]
+        if varies.sum() > 1:
+            is_blank = attributes.blank_variance[:, self._modelled].toarray() > 0
+            self._blank_model = BlankModel(numbers[:, varies], is_blank)
+
+    def _fill(self, values: Floats, attributes: Attributes, owners: Integers) -> sparse.csc_array:
+        """Put the expected numbers in the blanks of `values`, and return the blanks' variances."""
+        blanks = attributes.blank_variance.tocoo()
+        if self._blank_model is not None and (listed := np.isin(blanks.col, self._modelled)).any():
+            rows, cells = np.unique(blanks.row[listed], return_inverse=True)
+            columns = np.searchsorted(self._modelled, blanks.col[listed])
+            is_blank = np.zeros((len(rows), len(self._modelled)), dtype=bool)
+            is_blank[cells, columns] = True
+            block = np.ix_(rows, owners[attributes.columns.bounds[self._modelled]])
+            values[block], variances = self._blank_model.fill(values[block], is_blank)
+            blanks.data[listed] = variances[cells, columns]
+        return blanks.tocsc()
+
     def _geometry(self, attributes: Attributes) -> NodeGeometry:
-        values = _dense(attributes.values[:, np.diff(self._owners, prepend=-1) > 0])
-        coded = [self._owners[self.columns[at].features.start] for at in self._shares]
-        values[:, coded], n_features = 0, values.shape[1]
-        blanks = attributes.blank_variance.tocsc()
+        values = _dense(attributes.values[:, np.unique(self._owners, return_index=True)[1]])
+        blanks, n_features = self._fill(values, attributes, self._owners), values.shape[1]
+        pools = np.array([self._features_of(at)[1][0] for at in self._folds], dtype=np.int64)
+        values[:, pools] = 0
+        for at, fold in self._folds.items():
+            levels = attributes.values[:, self.columns[at].features]
+            values[:, self._features_of(at)[0]] = levels @ fold
         axes, owners = [np.empty((0, n_features))], []
-        for at in np.setdiff1d(np.flatnonzero(np.diff(blanks.indptr)), [*self._shares]).tolist():
-            features = self._owners[(column := self.columns[at]).features]
-            filling = values[blanks.indices[blanks.indptr[at]], features]
-            own_axes = _category_axes(filling) if column.kind == "category" else np.ones((1, 1))
+        for at in np.flatnonzero(np.diff(blanks.indptr)).tolist():
+            if not len(features := self._features_of(at)[0]):
+                continue
+            own_axes = _category_axes(self._shares[at]) if at in self._shares else np.ones((1, 1))
             axes.append(np.zeros((len(own_axes), n_features)))
-            axes[-1][:, features] = own_axes
+            axes[-1][:, features] = own_axes @ self._folds[at] if at in self._folds else own_axes
             owners += [at] * len(own_axes)
-        # Subtracting a row first leaves a constant column at exactly 0.
-        points = values - values[0]
-        points -= points.mean(axis=0)
         return NodeGeometry(
-            points,
+            centred(values),
             np.vstack(axes),
             sparse.csr_array(blanks[:, owners]),
-            1.0 * (np.arange(n_features) == np.array(coded)[:, None]),
-            [attributes.categories[at] for at in self._shares],
+            1.0 * (np.arange(n_features) == pools[:, None]),
+            [attributes.categories[at] for at in self._folds],
         )
 
 

@@ -9,12 +9,13 @@ import pandas as pd
 
 from netinfer.core.known import KnownRows
 from netinfer.core.progress import progress_bar
+from netinfer.core.resources import require_time
 from netinfer.core.types import Floats, Integers
-from netinfer.metric.geometry import Geometry
 from netinfer.metric.inputs import Nodes
+from netinfer.metric.screening import PartlyKnown
 from netinfer.metric.settings import candidate_changes, plan
 from netinfer.metric.structure import Structure
-from netinfer.metric.supervision import mean_parting_distance, parting_distance
+from netinfer.metric.supervision import mean_parting_distance
 from netinfer.metric.training import Iterate, Training
 
 
@@ -43,25 +44,33 @@ def validation_edges(validation: Any, known: KnownRows, nodes: Nodes) -> Integer
 
 def select(
     params: Mapping[str, Any],
-    geometries: Sequence[Geometry],
-    known: Sequence[KnownRows],
-    degrees: Sequence[Integers],
+    taught: Sequence[PartlyKnown],
+    whole: Sequence[PartlyKnown],
     hidden: Sequence[Integers],
     observe: Callable[[Iterate], object],
 ) -> Selection:
-    """The last iterate with the best recall of the `hidden` edges; with none, simply the last."""
+    """The last iterate with the best recall of the `hidden` edges; with none, simply the last.
+
+    The solvers see the `taught` part of each network, and the edges are sought in the `whole`.
+    """
     candidates = candidate_changes(params["param_grid"])
-    plans = [plan({**params, **changes}, geometries, known, degrees) for changes in candidates]
+    plans = [plan({**params, **changes}, taught) for changes in candidates]
+    require_time(
+        sum(solver.work(training) for solver, training in plans),
+        f"Learning a metric on {sum(each.known.n_nodes for each in taught):,} nodes",
+        "Try fewer columns, fewer iterations, or a part of the network.",
+    )
     records: list[dict[str, Any]] = []
     n_iters, best_recall, done = [], -np.inf, 0
     total = sum(training.max_iter + 1 for _, training in plans)
     with progress_bar(params["progress"], total, "Learning the metric", "step") as report:
-        for candidate, (solve, training) in enumerate(plans):
-            for iteration, iterate in enumerate(solve(training)):
+        for candidate, (solver, training) in enumerate(plans):
+            for iteration, iterate in enumerate(solver.solve(training)):
                 record = {**candidates[candidate], "iteration": iteration, "loss": iterate.loss}
                 recall = 0.0
                 if any(map(len, hidden)):
-                    recall = record["validation_recall"] = _recall(training, hidden, iterate.factor)
+                    recall = _recall(training, whole, hidden, iterate.factor)
+                    record["validation_recall"] = recall
                 if recall >= best_recall:
                     best_recall, best = recall, (iterate, iteration, candidate)
                 records.append(record)
@@ -74,20 +83,20 @@ def select(
     return Selection(iterate, iteration, n_iters[candidate], candidates[candidate], history)
 
 
-def _recall(training: Training, hidden: Sequence[Integers], factor: Floats) -> float:
+def _recall(
+    training: Training, networks: Sequence[PartlyKnown], hidden: Sequence[Integers], factor: Floats
+) -> float:
     """The share of the `hidden` edges that are predicted under `factor`."""
-    hits = []
-    networks = zip(training.geometries, training.known, training.degrees, hidden, strict=True)
-    for geometry, known, degrees, edges in networks:
+    hits, threshold = [], None
+    if training.family.needs_threshold:
+        threshold = mean_parting_distance(training.geometries, training.known, factor)
+    for network, edges in zip(networks, hidden, strict=True):
         if not len(edges):
             continue
-        mapped, threshold = geometry.mapped(factor), None
-        if training.family.needs_threshold and len(known.edges):
-            threshold = parting_distance(mapped, known)
-        elif training.family.needs_threshold:
-            threshold = mean_parting_distance(training.geometries, training.known, factor)
         # The known pairs are withheld: they would give away much of the rest, whatever the metric.
-        nothing = KnownRows.of(known.space)
-        structure = Structure(training.family, nothing, degrees, threshold=threshold)
-        hits.append(known.space.are_among(edges, structure.predict(mapped)))
+        space = network.known.space
+        structure = Structure(
+            training.family, KnownRows.of(space), network.degrees, threshold=threshold
+        )
+        hits.append(space.are_among(edges, structure.predict(network.geometry.mapped(factor))))
     return float(np.concatenate(hits).mean())

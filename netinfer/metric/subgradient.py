@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from netinfer.core.known import KnownRows
 from netinfer.core.pair_space import PairSpace
 from netinfer.core.pairs import pairs_from_keys
 from netinfer.core.progress import progress_bar
@@ -39,6 +40,11 @@ def solve(training: Training) -> Iterator[Iterate]:
         yield Iterate(whitening, descent.average, loss)
         if not moved:
             return
+
+
+def work(known: KnownRows, width: int) -> float:
+    partners = min(known.n_nodes, 3 ** min(width, 20))  # In few dimensions, a tree spares the rest.
+    return known.n_nodes * (7_000 + partners * (1.5 + width / 50))
 
 
 def hinge(

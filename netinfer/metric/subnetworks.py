@@ -70,6 +70,10 @@ def solve(training: Training) -> Iterator[Iterate]:
             yield Iterate(whitening, metric, loss)
 
 
+def work(known: KnownRows, width: int) -> float:
+    return int(known.has_known_pair().sum()) * (60_000 + 200 * width)
+
+
 def sample_subnetworks(
     geometry: Geometry, known: KnownRows, size: int, rng: np.random.Generator
 ) -> Iterator[Integers]:

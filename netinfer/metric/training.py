@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -10,7 +11,7 @@ from netinfer.core.known import KnownRows
 from netinfer.core.types import Floats, Integers
 from netinfer.decoding.family import Family
 from netinfer.metric import cone
-from netinfer.metric.geometry import Geometry
+from netinfer.metric.geometry import Geometry, NodeGeometry
 
 #: Imputed edges weigh at most this many times as much as the known ones.
 _MOST_IMPUTED = 2
@@ -80,14 +81,35 @@ class Training:
             weight = min(1.0, _MOST_IMPUTED * n_edges / n_imputed)
             scatter += weight * self._scatter(imputed)
             total_weight += weight * n_imputed
-        variances, axes = cone.spectrum(scatter / total_weight)
-        size = len(variances)
+        scatter, size = scatter / total_weight, len(scatter)
+        mean_variance = np.sum(scatter * self.identity) / size
+        variances, axes = cone.spectrum(scatter + self._unseen_scatter)
         # The more there is to estimate from each sample, the harder the pull to equal variances.
         prior = self.shrinkage * (1 if self.diagonal else size / 10) / n_samples
         # The floor keeps the weight finite where linked pairs never differ.
-        variances = np.maximum(variances, 0) + prior * max(variances.mean(), 1e-3) + 1e-9
+        variances = np.maximum(variances, 0) + prior * max(mean_variance, 1e-3) + 1e-9
         variances /= 1 + prior
         return cone.stretch(axes, 1 / np.sqrt(size * variances))
+
+    @cached_property
+    def _unseen_scatter(self) -> Floats | float:
+        """The largest gap, along the directions in which only nodes with no known edge vary.
+
+        No known edge differs there, but no other pair of their ends does, so that is no evidence.
+        """
+        linked = [np.unique(known.edges) for known in self.known]
+        nodes = [each for each in self.geometries if isinstance(each, NodeGeometry)]
+        # Few nodes leave directions out by chance.
+        if not nodes or (not self.diagonal and sum(map(len, linked)) < 2 * nodes[0].n_features):
+            return 0.0
+        chains = [np.column_stack([rows[:-1], rows[1:]]) for rows in linked]
+        variances, axes = cone.spectrum(self._scatter(chains))
+        is_unseen = variances <= 1e-9 * variances.max()
+        if not is_unseen.any():
+            return 0.0
+        unseen = cone.stretch(axes, 1.0 * is_unseen)
+        reach = max(np.square(each.mapped(unseen).points).sum(axis=1).max() for each in nodes)
+        return max(float(reach), 2) * cone.compose(unseen.T, unseen)
 
     def _scatter(self, links: Sequence[Integers]) -> Floats:
         return sum(

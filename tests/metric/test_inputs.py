@@ -118,7 +118,7 @@ def test_a_blank_is_a_random_draw_from_its_column():
     assert_allclose(geometry.distance_rows(slice(None))[tuple(pairs.T)], expected)
 
 
-@pytest.mark.parametrize("structure", ["b_matching", "knn", "top_k"])
+@pytest.mark.parametrize("structure", oracles.BY_DEGREE)
 def test_shared_blanks_do_not_rank_first(structure):
     table = pd.DataFrame(X.copy())
     table.iloc[::10] = np.nan
@@ -170,6 +170,7 @@ def test_bad_validation_is_named():
         StructuredMetricLearner(param_grid={"b": [1]}).fit(X, Y, validation=TRUTH)
 
 
+@pytest.mark.filterwarnings("ignore:.*may take roughly")
 def test_jobs_past_the_limits_are_refused_with_advice(monkeypatch):
     with pytest.raises(ValueError, match=r"limited to 2,048 dimensions.*diagonal"):
         fit(sparse.eye_array(2100), KnownPairs([(0, 1)]))

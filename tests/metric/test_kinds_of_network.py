@@ -19,8 +19,7 @@ from netinfer import (
 from netinfer.metric.settings import SOLVERS
 from tests.metric.oracles import BY_DEGREE
 
-RANDOM = np.random.default_rng(0)
-POINTS = RANDOM.standard_normal((80, 8))
+POINTS = np.random.default_rng(0).standard_normal((80, 8))
 SQUARES = np.square(POINTS[:, None, :2] - POINTS[:, :2]).sum(axis=2)
 
 
@@ -44,7 +43,7 @@ def test_a_directed_network_is_learned(solver, structure):
 
 
 def test_the_attributes_of_a_directed_pair_need_not_be_symmetric():
-    differences = RANDOM.random((30, 30, 3))
+    differences = np.random.default_rng(0).random((30, 30, 3))
     truth = min_weight_b_matching(differences[..., 0] ** 2, 2, directed=True)
     learner = StructuredMetricLearner(2, directed=True).fit(differences, truth.to_networkx())
     assert learner.score(differences, truth) > 0.9
@@ -70,7 +69,7 @@ def test_each_node_may_have_its_own_degree(directed):
 
 @pytest.mark.parametrize("structure", BY_DEGREE)
 def test_row_order_changes_nothing(structure):
-    table = pd.DataFrame(RANDOM.integers(3, size=(40, 3)) * 0.1, [f"n{at}" for at in range(40)])
+    table = pd.DataFrame(np.sign(POINTS[:40, :3].round()) * 0.1, [f"n{at}" for at in range(40)])
     table.iloc[0, 0] = np.nan
     truth = match_points(table[[1, 2]], 2)
     known = KnownPairs(truth.nodes[truth.edges[:25]])
@@ -85,10 +84,11 @@ def test_row_order_changes_nothing(structure):
 
 @pytest.mark.parametrize("diagonal", [False, True])
 def test_one_row_with_a_rare_level_cannot_swing_the_importances(diagonal):
-    table = pd.DataFrame({"class": np.arange(120) // 20, "sex": RANDOM.choice(["f", "m"], 120)})
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"class": np.arange(120) // 20, "sex": random.choice(["f", "m"], 120)})
     table.loc[0, "sex"] = "unknown!"
     chance = np.where(np.equal.outer(*[table["class"].to_numpy()] * 2), 0.4, 0.02)
-    edges = np.argwhere(np.triu(RANDOM.random((120, 120)) < chance, 1))
+    edges = np.argwhere(np.triu(random.random((120, 120)) < chance, 1))
     learner = StructuredMetricLearner(diagonal=diagonal, column_types={"class": "category"})
     learner.fit(table, KnownPairs(edges[edges[:, 0] > 0]))
     assert learner.feature_importances_[:6].sum() > 0.9

@@ -6,12 +6,15 @@ from functools import partial
 
 import numpy as np
 import pytest
+from joblib import Parallel
 from numpy.testing import assert_allclose
+from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from benchmarks.suite.metric import partly_known_cliques
 from netinfer import StructuredMetricLearner
-from netinfer.metric import interruptible
+from netinfer.core.resources import thread_count
+from netinfer.metric import interruptible, subnetworks
 from netinfer.metric.settings import SOLVERS
 from tests.metric import oracles
 from tests.metric.oracles import BY_DEGREE
@@ -31,12 +34,36 @@ def test_progress_is_shown_on_request(structure, enabled, monkeypatch, capsys):
 
 
 @pytest.mark.parametrize("solver", SOLVERS)
+@pytest.mark.filterwarnings("ignore:.*may take roughly")
 def test_ctrl_c_stops_a_fit_and_leaves_the_last_one_whole(solver, interrupt):
     learner = StructuredMetricLearner(solver=solver, max_iter=2).fit(X, Y)
     expected = learner.transform(X)
     table, known = partly_known_cliques(2_000)
     interrupt(lambda: learner.set_params(max_iter=10**5).fit(table, known))
     assert_allclose(learner.transform(X), expected)
+
+
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_a_long_fit_says_so_before_it_starts(solver):
+    learner = StructuredMetricLearner(solver=solver, max_iter=10_000)
+    with pytest.raises(UserWarning, match="on 2,000 nodes may take roughly"):
+        learner.fit(*partly_known_cliques(2_000), callback=pytest.fail)
+
+
+def test_all_cores_but_one_leaves_out_one(monkeypatch):
+    monkeypatch.setattr("netinfer.core.resources._core_count", lambda: 4)
+    counts = []
+
+    def spy(n_jobs, **options):
+        counts.append(n_jobs)
+        return Parallel(1)
+
+    monkeypatch.setattr(subnetworks, "Parallel", spy)
+    monkeypatch.setattr(subnetworks, "_PAIRS_PER_JOB", 1)
+    learner = StructuredMetricLearner(solver="subnetworks", subnetwork_size=8, max_iter=1)
+    with threadpool_limits(4, "openmp"):
+        learner.set_params(n_jobs=-2).fit(X, Y)
+        assert counts == [thread_count(-2)]
 
 
 @pytest.mark.parametrize("uses_blas", [False, True])

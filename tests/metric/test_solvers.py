@@ -14,6 +14,7 @@ from netinfer.decoding.families import FAMILIES
 from netinfer.metric import extragradient, iid, subgradient
 from netinfer.metric.geometry import NodeGeometry, PairGeometry
 from netinfer.metric.polytope import RelaxedPolytope
+from netinfer.metric.screening import PartlyKnown
 from netinfer.metric.settings import plan
 from netinfer.metric.structure import Structure
 from netinfer.metric.subnetworks import sample_subnetworks
@@ -115,7 +116,7 @@ def small_saddle(**params):
     X = np.random.default_rng(0).standard_normal((6, 2))
     known = resolve_known(oracles.cliques(2, 3)[1], PairSpace(np.arange(6)))
     learner = StructuredMetricLearner(solver="extragradient", **params)
-    _, training = plan(learner.get_params(), [plain(X)], [known], [2])
+    _, training = plan(learner.get_params(), [PartlyKnown(plain(X), known, np.full(6, 2))])
     example = extragradient.Example.of(plain(X), known, FAMILIES["b_matching"]())
     polytope = RelaxedPolytope(example.pairs, example.is_edge, 1e-11, 10_000)
     return X, training, example, lambda points: [polytope(points[0])]

@@ -21,7 +21,7 @@ def mixed_knowledge(rng):
     return y, KnownPairs(np.argwhere(y == 1), np.argwhere(y == 0), surveyed)
 
 
-@pytest.mark.parametrize("name", ["b_matching", "knn", "top_k"])
+@pytest.mark.parametrize("name", oracles.BY_DEGREE)
 @pytest.mark.parametrize("directed", [False, True])
 @settings(max_examples=15)
 @given(st.integers(0, 10**6), st.booleans())
