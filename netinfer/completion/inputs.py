@@ -303,4 +303,4 @@ def _squared_correlations(table: Any, points: Points) -> Products:
     read = TableEncoder(standardize=False, column_types=kinds, keep_constant=True).fit_transform(
         table
     )
-    return correlations(dense(read.values), None, np.zeros(len(read.labels)), power=2)
+    return correlations(dense(read.values), power=2)

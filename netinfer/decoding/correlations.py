@@ -73,11 +73,11 @@ class Relatedness(PairScores):
         return ROUNDING * 4 * float(np.median(self._weights))
 
 
-def correlations(values: Any, observed: Any, unseen: Floats, *, power: int = 1) -> Products:
-    """Pearson's correlation of two rows. A blank adds to its row's spread, but to no product.
+def correlations(values: Any, observed: Any = None, *, power: int = 1) -> Products:
+    """Pearson's correlation of two rows. `observed` marks the cells that are not blank, if any is.
 
-    `observed` marks the cells that are not blank, or is None if none is. `unseen` is the variance
-    that each row's blanks hide.
+    A blank adds to no product, and varies as its row does. Its column's variance would swamp a row
+    of small values, such as a rare gene's counts.
     """
     scale = float(max(values.max(), -values.min())) or 1.0  # Keeps the squares in range.
     values, width = values / scale, values.shape[1]
@@ -93,6 +93,6 @@ def correlations(values: Any, observed: Any, unseen: Floats, *, power: int = 1) 
     counts = width if observed is None else np.maximum(observed.sum(axis=1), 1)
     values -= (values.sum(axis=1, where=is_observed) / counts)[:, None]
     values *= is_observed
-    norms = np.hypot(np.linalg.norm(values, axis=1), np.sqrt(unseen) / scale)
+    norms = np.linalg.norm(values, axis=1) * np.sqrt(width / counts)
     values /= np.where(norms <= 1e-14 * sizes, np.inf, norms)[:, None]
     return Products(values, power=power)

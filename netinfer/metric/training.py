@@ -104,8 +104,11 @@ class Training:
             return 0.0
         chains = [np.column_stack([rows[:-1], rows[1:]]) for rows in linked]
         variances, axes = cone.spectrum(self._scatter(chains))
-        is_unseen = variances <= 1e-9 * variances.max()
-        if not is_unseen.any():
+        if not (is_unseen := variances <= 1e-9 * variances.max()).any():
+            return 0.0
+        # If edges keep within groups that their ends do differ in, these may be more such groups.
+        along_edges = cone.spectrum(self._scatter([known.edges for known in self.known]))[0]
+        if np.sum(along_edges <= 1e-9 * variances.max()) > is_unseen.sum():
             return 0.0
         unseen = cone.stretch(axes, 1.0 * is_unseen)
         reach = max(np.square(each.mapped(unseen).points).sum(axis=1).max() for each in nodes)

@@ -17,11 +17,11 @@ from netinfer.core.resources import require_memory, thread_count
 from netinfer.core.types import Booleans, Floats, Table
 from netinfer.core.validation import check_choice, check_count
 from netinfer.decoding.batches import Batch
-from netinfer.decoding.correlations import Products
+from netinfer.decoding.correlations import Products, correlations
 from netinfer.decoding.decoder import Decoder
 from netinfer.decoding.scores import PairScores
 from netinfer.decoding.top_pairs import top_pairs
-from netinfer.nethsic.pair_scores import Sums, row_correlations
+from netinfer.nethsic.pair_scores import Sums
 from netinfer.tables import Attributes, ColumnTypes, encode_table
 from netinfer.tables.survey import as_table
 
@@ -95,7 +95,7 @@ def relevance_network(
     elif method == "mutual_information":
         scores = _MutualInformation(values, observed)
     else:
-        scores = row_correlations(values, observed)
+        scores = correlations(values, observed)
         if method == "gaussian_graphical":
             scores = Products(_partial_factors(scores.rows))
     known = KnownRows.of(PairSpace(attributes.labels))

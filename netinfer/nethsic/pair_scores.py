@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from netinfer.core.types import Booleans, Floats
+from netinfer.core.types import Floats
 from netinfer.decoding.batches import Batch, PairGrid
-from netinfer.decoding.correlations import Products, correlations
 from netinfer.decoding.scores import ROUNDING, Gravity, PairScores
 from netinfer.nethsic.centred_kernel import CentredKernel, require_square_memory
 from netinfer.nethsic.criterion import largest_size
@@ -136,17 +135,6 @@ class StandardSum(PairScores):
         if more or weight < 0 or (pull := term.gravity()) is None:
             return None
         return Gravity(pull.points, sizes, lambda level: pull.squared_reach(level / weight))
-
-
-def row_correlations(values: Any, observed: Booleans | None, power: int = 1) -> Products:
-    """Pearson's correlation of two rows. A blank adds to no product, and varies as its row does.
-
-    Its column's variance would swamp a row of small values, such as a rare gene's counts.
-    """
-    products = correlations(values, observed, np.zeros(values.shape[0]), power=power)
-    if observed is not None:
-        products.rows *= np.sqrt(observed.mean(axis=1, keepdims=True))
-    return products
 
 
 def as_kernel(scores: PairScores) -> CentredKernel:

@@ -12,13 +12,14 @@ from netinfer.core.resources import row_blocks
 from netinfer.core.types import Booleans, Floats, Integers
 from netinfer.core.validation import check_choice
 from netinfer.decoding.batches import dense
-from netinfer.decoding.correlations import Relatedness
+from netinfer.decoding.correlations import Relatedness, correlations
 from netinfer.decoding.scores import PairScores
 from netinfer.nethsic import pair_scores
 from netinfer.nethsic.attribute_kernels import own_dimensions
 from netinfer.nethsic.centred_kernel import CentredKernel
 from netinfer.nethsic.kernel_table import KernelTable
 from netinfer.tables.columns import find_columns
+from netinfer.tables.scaling import ONE_IN, fences
 
 #: One role for every column, or a role for some of them.
 ColumnRoles: TypeAlias = str | Mapping[Any, str] | None
@@ -34,10 +35,6 @@ _WIDE = 30
 _OFF_SCALE = 10
 _FEW_VALUES = 5
 _SKEWED = 1
-# Up to one value in so many, at either end of a column, may be a slip or a code such as -999.
-_ONE_IN = 20
-# A value is far out beyond this many spans of the rest: 5.8 deviations, if those are normal.
-_FAR_OUT = 1.25
 
 
 class Roles:
@@ -59,7 +56,7 @@ class Roles:
             filled = np.sort(values[~np.isnan(values)])
             counts = np.unique(filled, return_counts=True)[1]
             self._weights[at] = (1 - np.sum((counts / counts.sum()) ** 2)) ** 2
-            low, high = _fences(filled)
+            low, high = fences(filled)
             self._has_far_out[at] = filled[0] < low or filled[-1] > high
             if is_number[at] and len(counts) > _FEW_VALUES and _is_size(filled):
                 self.roles[at] = "size"
@@ -92,7 +89,7 @@ class Roles:
                 sizes = sum(_normal_scores(values) for _, values in _columns(table, chosen))
                 term = pair_scores.Sums(np.asarray(sizes))
             elif role == "profile":
-                squares = pair_scores.row_correlations(*table.given_numbers(chosen), power=2)
+                squares = correlations(*table.given_numbers(chosen), power=2)
                 term = Relatedness(squares, n_threads, progress)
             else:
                 term = pair_scores.Likeness(self._kernel(table, chosen))
@@ -135,7 +132,7 @@ class Roles:
             peaks = dense(sizes.max(axis=0)).ravel()
             usual_peak = np.median(peaks)
             is_usual = peaks <= _OFF_SCALE * usual_peak
-            is_usual |= (sizes > usual_peak).sum(axis=0) <= sizes.shape[0] // _ONE_IN
+            is_usual |= (sizes > usual_peak).sum(axis=0) <= sizes.shape[0] // ONE_IN
             in_profile[is_number] = is_usual & (is_usual.mean() >= 0.9)
         if 0 < np.sum(in_profile | (self.roles == "profile")) < 3:
             raise ValueError("A profile needs at least three columns.")
@@ -168,19 +165,11 @@ def _columns(table: KernelTable, chosen: Booleans) -> Iterator[tuple[int, Floats
         yield from zip(positions[span], block.T, strict=True)
 
 
-def _fences(ordered: Floats) -> tuple[float, float]:
-    """The limits beyond which a value is far out. A column that is mostly one value has none."""
-    n_spared = len(ordered) // _ONE_IN
-    low, high = float(ordered[n_spared]), float(ordered[-1 - n_spared])
-    reach = _FAR_OUT * (high - low) or np.inf
-    return low - reach, high + reach
-
-
 def _is_size(ordered: Floats) -> bool:
     """Sizes, such as wealth, are hardly ever negative, and have a long tail short of the fences."""
-    if ordered[len(ordered) // _ONE_IN] < 0:
+    if ordered[len(ordered) // ONE_IN] < 0:
         return False
-    low, high = _fences(ordered)
+    low, high = fences(ordered)
     values = ordered[(low <= ordered) & (ordered <= high)]
     deviations = values / np.abs(values).max()
     deviations -= deviations.mean()
@@ -189,7 +178,7 @@ def _is_size(ordered: Floats) -> bool:
 
 def _tempered_z_scores(values: Floats) -> Floats:
     """Z-scores by the values within the fences, growing as a logarithm beyond. A blank gets 0."""
-    low, high = _fences(np.sort(values[~np.isnan(values)]))
+    low, high = fences(values[~np.isnan(values)])
     clipped = values.clip(low, high)
     shares = (clipped - low) / (high - low)
     usual = shares[clipped == values]

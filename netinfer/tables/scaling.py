@@ -1,4 +1,4 @@
-"""Column means and spreads that neither overflow nor cancel."""
+"""Column means and spreads that neither overflow nor cancel, and the limits of usual values."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +9,10 @@ from scipy import sparse
 from netinfer.core.types import Booleans, Floats
 
 _ROUNDING = 4 * np.finfo(np.float64).eps
+#: Up to one value in so many, at either end of a column, may be a slip or a code such as -999.
+ONE_IN = 20
+# A value is far out beyond this many spans of the rest: 5.8 deviations, if those are normal.
+_FAR_OUT = 1.25
 
 
 @dataclass(frozen=True)
@@ -78,3 +82,17 @@ def measure(numbers: Any) -> Moments:
         variance = np.einsum("ij,ij->j", shifted, shifted) / count
         is_centred = np.ones(n_columns, dtype=bool)
     return Moments(unit, origin, mean, np.sqrt(variance), is_constant, is_centred)
+
+
+def fences(numbers: Floats, *, spares_tails: bool = False) -> tuple[Any, Any]:
+    """Each column's limits, beyond which a value is far out. One of mostly one value has none.
+
+    With `spares_tails`, a skewed column has wider limits, to take in its tail.
+    """
+    ranks = [len(numbers) // ONE_IN, len(numbers) // 2, -1 - len(numbers) // ONE_IN]
+    low, median, high = np.partition(numbers, ranks, axis=0)[ranks]
+    with np.errstate(all="ignore"):
+        short, long = np.sort([median - low, high - median], axis=0)
+        reach = _FAR_OUT * (high - low) * (long / short if spares_tails else 1)
+        reach = np.where(reach > 0, reach, np.inf)
+        return low - reach, high + reach

@@ -220,10 +220,11 @@ def test_places_are_in_degrees_and_their_distances_in_kilometres(run):
 
 
 @pytest.mark.filterwarnings("always")
-def test_places_that_may_be_in_radians_get_a_warning(run):
+def test_places_that_fit_radians_are_read_so_with_a_warning(run):
     places = b"id,lat,lon\na,0.8,0.1\nb,0.9,-2\n"
     outcome = run("match", "-", "-b", 1, "--metric", "haversine", "-q", stdin=places)
-    assert "If they are radians" in outcome.err
+    assert "could be in radians" in outcome.err
+    assert edges(outcome)[0][2] == pytest.approx(haversine_distances([[0.8, 0.1], [0.9, -2]])[0, 1])
 
 
 @pytest.mark.usefixtures("sides")

@@ -90,3 +90,12 @@ def test_a_node_that_is_not_learned_from_is_still_validated_and_predicted(struct
     learner = StructuredMetricLearner(structure=structure, max_iter=1)
     learner.fit(table, KnownPairs(couples[:50]), validation=KnownPairs(couples))
     assert learner.history_["validation_recall"].max() == learner.score(table, couples[50:])
+
+
+@pytest.mark.parametrize("diagonal", [False, True])
+def test_teams_as_columns_of_0_and_1_carry_over_to_teams_with_no_known_edge(diagonal):
+    teams = np.arange(150) // 10
+    table, truth = np.c_[np.eye(15)[teams], TABLE[["a", "b", "c"]]], np.equal.outer(teams, teams)
+    learner = StructuredMetricLearner(9, diagonal=diagonal)
+    learner.fit(table, KnownPairs(np.argwhere(np.triu(truth, 1)[:100]), surveyed=range(100)))
+    assert truth[*learner.predict_network(table).edges.T].all()

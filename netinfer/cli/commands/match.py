@@ -63,8 +63,8 @@ def _read_weights(
     return table, nodes
 
 
-def _in_radians(job: Job, points: Features) -> Features:
-    """Places as the library's haversine takes them. Files hold degrees."""
+def _in_radians(job: Job, points: Features) -> tuple[Features, float]:
+    """Places as the library's haversine takes them, and the radius to scale its angles by."""
     import numpy as np
 
     from netinfer.core.errors import list_some
@@ -85,11 +85,13 @@ def _in_radians(job: Job, points: Features) -> Features:
         )
     if (sizes <= [np.pi / 2, 2 * np.pi]).all():
         warnings.warn(
-            "The coordinates are read as degrees. If they are radians, multiply them by 180 / π.",
+            "Every coordinate could be in radians, and is read so. Distances are then angles. If "
+            "these are degrees, multiply them by π / 180.",
             stacklevel=1,
         )
+        return points, 1
     job.say(f"Latitude is {latitude!r} and longitude is {longitude!r}, in degrees.")
-    return replace(points, values=np.radians(points.values))
+    return replace(points, values=np.radians(points.values)), _EARTH_RADIUS_KM
 
 
 def _summary(matching: Matching, aim: str, unit: float, partial: bool) -> list[str]:
@@ -212,7 +214,7 @@ def match(
     from netinfer.matching.weights import Reading
 
     distance = check_metric(metric)
-    unit = _EARTH_RADIUS_KM if distance == "haversine" else 1
+    unit: float = 1
     other_job = job.for_table(to, side=1)
     first = job.read_side(groups, b or "1", min_degree)
     second = other_job.read_side(groups, capacity or "1", min_load or "0")
@@ -222,7 +224,8 @@ def match(
         grouping = first.groups if to is None or groups is None else (first.groups, second.groups)
         points = read_features(tables, grouping, directed=directed, column_types=job.column_types)
         job.say_columns(points.columns)
-        points = _in_radians(job, points) if distance == "haversine" else points
+        if distance == "haversine":
+            points, unit = _in_radians(job, points)
         vertices = points.vertices
     else:
         has_loads = capacity is not None or min_load is not None
@@ -241,7 +244,7 @@ def match(
     reference = job.read_reference(nodes, known)
 
     if weights is None:
-        aim = f"Least total {distance} distance{' in km' * (distance == 'haversine')}"
+        aim = f"Least total {distance} distance{' in km' * (unit != 1)}"
         matching = match_table(
             points,
             degrees,
