@@ -53,11 +53,11 @@ def complete_graph(n_nodes, *, structured):
     return weights + weights.T
 
 
-def barabasi_graph(n_nodes, *, structured):
-    """Ten edges a node, whose weights are sums of their ends' sizes, or else uniform."""
+def barabasi_graph(n_nodes, per_node=10, *, structured):
+    """So many edges a node, whose weights are sums of their ends' sizes, or else uniform."""
     import networkx
 
-    pairs = np.array(networkx.barabasi_albert_graph(n_nodes, 10, seed=0).edges)
+    pairs = np.array(networkx.barabasi_albert_graph(n_nodes, per_node, seed=0).edges)
     weights = _rng().random(n_nodes)[pairs].sum(axis=1) if structured else _rng().random(len(pairs))
     return sparse.csr_array((weights, np.sort(pairs).T), (n_nodes, n_nodes))
 

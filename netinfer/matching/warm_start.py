@@ -36,6 +36,7 @@ _ROUNDS = (
 # So few violations are quicker to search from than to warm up further.
 _FEW_VIOLATIONS, _NODES_PER_VIOLATION = 50, 20
 _SAMPLE_SIZE = 256
+_SHARE_WITH_TIES = 0.4
 
 
 def optimum(
@@ -93,6 +94,9 @@ def _prepare(
         duals, n_violations = warm_up(searched, degrees, duals, unit, steps)
         if number > 0 and n_violations <= _FEW_VIOLATIONS + len(targets) // _NODES_PER_VIOLATION:
             break
+        # Most edges tie, or nearly. The few that are set aside by chance would hold the duals back.
+        if number > 0 and n_violations > _SHARE_WITH_TIES * len(targets):
+            searched, degrees, fixing, fixes_edges = edges, targets, None, False
     return RestrictedSolve(
         Graph(len(targets), [searched], unit), degrees, duals, unit, method, fixing
     )

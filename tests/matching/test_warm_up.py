@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from _netinfer.matching.ascent import Ascent
+from benchmarks.suite.matching_inputs import barabasi_graph
 from netinfer import max_weight_b_matching, min_weight_b_matching
 from netinfer.matching import restricted
 from netinfer.matching.solution import edge_list
@@ -104,3 +105,11 @@ def test_ties_among_capped_costs(huge):
     weights = np.full((40, 40), huge)
     weights[ring, ring - 1] = weights[ring - 1, ring] = 1
     assert min_weight_b_matching(weights, 2).weight == 40
+
+
+def test_weights_that_add_up_by_node_need_no_auction(monkeypatch):
+    monkeypatch.setattr("netinfer.matching.warm_start.auction_on_graph", None)
+    graph = barabasi_graph(20_000, structured=True)
+    matching = max_weight_b_matching(graph, 1, min_degree=0)
+    assert len(matching.edges) == 10_000
+    assert matching.verify()

@@ -2,11 +2,12 @@
 #ifndef NETINFER_BARGAINS_H
 #define NETINFER_BARGAINS_H
 
+#include <math.h>
 #include <stdint.h>
 
 #include "base/dispatch.h"
 
-/* A price is min(cost * scale, ceiling) - potential, and matters only if it is under `bar`. */
+/* A price is 2 rint(min(cost * scale, ceiling)) - potential, and matters only up to `bar`. */
 typedef struct {
     const double *costs, *potentials;
     double scale, ceiling;
@@ -26,7 +27,7 @@ NETINFER_LOOP int next_bargain_loop(Prices prices, double bar, int column, int s
         for (uint64_t lane = 0; lane < RUN_LENGTH; lane++) {
             double cost = costs[lane] * prices.scale;
             cost = cost < prices.ceiling ? cost : prices.ceiling;
-            bits |= (uint64_t)(cost - potentials[lane] < bar) << lane;
+            bits |= (uint64_t)(2 * rint(cost) - potentials[lane] <= bar) << lane;
         }
         if ((*lanes = bits))
             return column;

@@ -1,9 +1,11 @@
 """How a bidder in the auction finds its lowest prices: in a graph, a matrix or a k-d tree."""
 
 cimport cython
-from libc.math cimport INFINITY, sqrt
-from libc.stdint cimport int32_t, int64_t
+from libc.float cimport DBL_EPSILON, DBL_MIN
+from libc.math cimport INFINITY, fabs, sqrt
+from libc.stdint cimport int32_t, int64_t, uint64_t
 
+from _netinfer.base.bits cimport lowest_bit
 from _netinfer.base.cpu cimport current_path
 from _netinfer.base.memory cimport reserve
 from _netinfer.matching.auction cimport Auction, Shortlist, enlist
@@ -22,7 +24,10 @@ from _netinfer.matching.tree cimport (
 
 cdef extern from "matching/lanes.h" nogil:
     enum: ROW_LANES
-    void lane_minima(int path, const double* costs, const double* duals, int count, double* minima)
+    void lane_minima(
+        int path, const double* costs, const double* duals, int count, int n_wanted,
+        double* minima, uint64_t* chosen
+    )
 
 
 @cython.final
@@ -76,15 +81,20 @@ cdef class MatrixAuction(Auction):
             else &self.transposed[vertex - self.matrix.shape[0], first]
         )
         cdef double minima[ROW_LANES]
-        cdef Shortlist lanes
-        cdef int32_t index, column
+        cdef double last = -INFINITY
+        cdef uint64_t lanes, left
+        cdef int32_t column
         duals += first
-        lane_minima(self.path, costs, duals, count, minima)
-        lanes.count, lanes.room, lanes.bar = 0, best.room, INFINITY
-        for index in range(ROW_LANES):
-            enlist(&lanes, minima[index], 0, index)
-        for index in range(lanes.count):
-            column = lanes.edges[index].partner if lanes.prices[index] < best.bar else count
+        lane_minima(self.path, costs, duals, count, best.room, minima, &lanes)
+        left = lanes
+        while left:
+            last = max(last, minima[lowest_bit(left)])
+            left &= left - 1
+        # Those minima alone would fill the shortlist, so a higher price need not enter it.
+        best.bar = last + fabs(last) * DBL_EPSILON + DBL_MIN
+        while lanes:
+            column = lowest_bit(lanes) if minima[lowest_bit(lanes)] < best.bar else count
+            lanes &= lanes - 1
             while column < count:
                 enlist(best, costs[column] - duals[column], costs[column], first + column)
                 column += ROW_LANES

@@ -62,7 +62,8 @@ cdef class Selection:
         self.memory = []
         self.rules, self.listed = rules, listed
         self.rows, self.quotas, self.limits, self.potentials = rows, quotas, limits, potentials
-        self.rough_potentials = potentials + ROUNDING * np.abs(potentials)
+        rough = potentials.astype(np.float64)
+        self.rough_potentials = np.nextafter(rough, np.inf, out=rough, where=np.abs(rough) >= 2**53)
         self.path = current_path()
         cdef Py_ssize_t index, count = len(rows)
         self.n_offers = <int32_t*>allocate(self.memory, count, sizeof(int32_t))
@@ -125,14 +126,16 @@ cdef inline void scan_columns(
     Selection selection, int32_t index, const double* costs, int32_t first, int32_t count
 ) noexcept nogil:
     cdef int32_t at, start = 0, row = selection.rows[index]
-    cdef double bar, scale = 2 * selection.rules.per_unit
-    cdef double margin = 8
+    cdef double bar, margin = 0, scale = selection.rules.per_unit
     cdef uint64_t lanes = 0
     if selection.rules.cover_cost < 0:
-        margin = 32 - selection.rules.cover_cost * scale * (1 + ROUNDING)
-    cdef Prices prices = Prices(costs, &selection.rough_potentials[first], scale, LARGEST_COST)
+        margin = 32 - 2 * selection.rules.cover_cost * scale * (1 + ROUNDING)
+    cdef Prices prices = Prices(costs, &selection.rough_potentials[first], scale, LARGEST_COST // 2)
     while start < count:
-        bar = selection.limits[index] + ROUNDING * fabs(<double>selection.limits[index]) + margin
+        # Rounding keeps the order of two numbers. So no margin is needed, and ties stay out.
+        bar = selection.limits[index] - 1
+        if margin:
+            bar += margin + ROUNDING * fabs(bar)
         start = next_bargain(selection.path, prices, bar, start, count, &lanes)
         while lanes:
             at = start + lowest_bit(lanes)
