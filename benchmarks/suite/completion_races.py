@@ -10,7 +10,7 @@ from .timing import Race, best_time
 def _against_boosting() -> tuple[float, float]:
     task = planted_task(2_000, 20_000)
     known = task.hide_nodes(0)
-    pairs, model = task.unknown_pairs(known), netinfer.NetworkCompleter(random_state=0)
+    pairs, model = task.unknown_pairs(known), netinfer.NetworkCompleter(n_edges=0, random_state=0)
     return (
         best_time(lambda: model.fit(task.table, known).score_pairs(pairs)),
         best_time(lambda: boosting(task.table, known, pairs)),

@@ -11,7 +11,7 @@ from netinfer.completion.lines import Lines
 from netinfer.completion.logistic import fit_logistic
 from netinfer.completion.sampling import Examples, Sample
 from netinfer.completion.trees import Trees, grow_trees
-from netinfer.core.types import Floats
+from netinfer.core.types import Floats, Integers
 
 _NON_EDGES_PER_EDGE = 10
 _FEWEST_EDGES, _EDGES_BY_HEART = 60, 2000
@@ -71,16 +71,23 @@ def with_bends(classifier: Classifier, sample: Sample, sums: Floats) -> Classifi
     return replace(classifier, bent=Calibration.fit(sample, sums, inner))
 
 
-def with_trees(classifier: Classifier, examples: Examples) -> Classifier:
-    """Add trees, which find how features interact, if there are enough edges to grow them on."""
+def trees_for(examples: Examples, owners: Integers) -> Trees | None:
+    """Trees, which find how features interact, if there are enough edges to grow them on."""
     sample = examples.sample
     n_edges, n_non_edges = (sample.counts[sample.linked == kind].sum() for kind in (True, False))
     if min(n_edges, n_non_edges) < _FEWEST_EDGES:
-        return classifier
+        return None
     thinning = min(1, _NON_EDGES_PER_EDGE * n_edges / n_non_edges)
     weights = sample.counts * np.where(sample.linked, 1, thinning)
-    weights /= weights[sample.linked].mean()
-    trees = grow_trees(examples.values, classifier.lines.owners, sample.linked, weights)
+    return grow_trees(
+        examples.values, owners, sample.linked, weights / weights[sample.linked].mean()
+    )
+
+
+def with_trees(classifier: Classifier, trees: Trees, examples: Examples) -> Classifier:
+    """Add the trees that were grown on these examples."""
+    sample = examples.sample
+    n_edges = sample.counts[sample.linked].sum()
     # The sum is calibrated to the outcomes if they are too many for the trees to learn by heart,
     # and else to the chances that the lines give.
     chance = expit(sums := classifier.logits(examples.values))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -60,6 +61,15 @@ class EvidenceSource:
         self.nodes, self._given = nodes, [*table.given(nodes, n_threads)]
         sizes = nodes.space.shape[: len(nodes.similar)]
         self.likeness = similar.Likeness(nodes.similar, sizes) if any(nodes.similar) else None
+        self._nearest: dict[tuple[AttributeModel, int], Any] = {}
+
+    def nearest(self, model: AttributeModel, count: int, n_threads: int) -> Any:
+        """Each node's nearest under a learned distance. The scan is large, so it runs once."""
+        if (model, count) not in self._nearest:
+            assert self.nodes.points is not None
+            pairs, _ = model.distance(self.nodes.points).nearest(self.nodes.space, count, n_threads)
+            self._nearest[model, count] = pairs.astype(np.int32)
+        return self._nearest[model, count]
 
     def evidence(self, known: KnownRows, model: AttributeModel | None) -> Evidence:
         of_attributes, of_edges, is_new = self._features(known, model)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
+from operator import call
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,7 +11,7 @@ import pandas as pd
 from netinfer.completion import folds, validation
 from netinfer.completion.attributes import AttributeLearner, AttributeModel
 from netinfer.completion.candidates import likely_pairs
-from netinfer.completion.classifier import Classifier, with_bends, with_trees
+from netinfer.completion.classifier import Classifier, trees_for, with_bends, with_trees
 from netinfer.completion.edge_lists import log_odds_shifts
 from netinfer.completion.evidence import Evidence, EvidenceSource
 from netinfer.completion.folds import FoldRunner, HeldOut
@@ -86,9 +88,8 @@ def fit_model(
         of_nodes = [each for each in held_out if each.fold.nodes is not None]
         # On wide, sparse tables the trees add nothing but time.
         has_trees = not (nodes.points and nodes.points.is_sparse)
-        learn = partial(_learn, evidence, of_pairs, of_nodes, has_trees)
-        classifiers, trials = zip(*in_threads(learn, (SEEN, NEW, BARE), n_threads), strict=True)
-    model = model_of(evidence, list(classifiers), training, missing, unlisted)
+        classifiers, trials = _learn(evidence, of_pairs, of_nodes, has_trees, n_threads)
+    model = model_of(evidence, classifiers, training, missing, unlisted)
 
     factor = np.exp(model.shifts.by_new_ends[0])
     scores = {
@@ -102,7 +103,7 @@ def fit_model(
     fit = Fit(
         first_stage,
         [each.model for each in of_nodes[:_N_REFITS] if each.model],
-        list(classifiers),
+        classifiers,
         trials[NEW],
         [trial.with_odds_times(factor, rng) for trial in trials[SEEN]],
         pd.DataFrame.from_dict(scores, orient="index"),
@@ -139,12 +140,29 @@ def _learn(
     of_pairs: list[HeldOut],
     of_nodes: list[HeldOut],
     has_trees: bool,
-    case: int,
+    n_threads: int,
+) -> tuple[list[Classifier], list[list[Trial]]]:
+    """The classifier of each case, and its trials. Lines and trees are fitted side by side."""
+    owners, pooled = evidence.owners, [folds.pooled(each) for each in (of_pairs, of_nodes)]
+    jobs: dict[tuple[str, int], Any] = {}
+    for case, held_out in (NEW, of_nodes), (SEEN, of_pairs):
+        jobs["lines", case] = partial(_learn_lines, held_out, pooled[case], owners)
+        if has_trees:
+            jobs["trees", case] = partial(trees_for, pooled[case], owners)
+    of_attributes = owners[owners < evidence.n_of_attributes]
+    jobs["lines", BARE] = partial(_learn_lines, of_nodes, pooled[NEW], of_attributes)
+    done: dict[Any, Any] = dict(zip(jobs, in_threads(call, jobs.values(), n_threads), strict=True))
+    classifiers, trials = ([done["lines", case][at] for case in (SEEN, NEW, BARE)] for at in (0, 1))
+    for case in SEEN, NEW:
+        if trees := done.get(("trees", case)):
+            classifiers[case] = with_trees(classifiers[case], trees, pooled[case])
+    return classifiers, trials
+
+
+def _learn_lines(
+    held_out: list[HeldOut], examples: Examples, owners: Integers
 ) -> tuple[Classifier, list[Trial]]:
-    """The classifier of a case, and its trials on the first round of folds."""
-    held_out, owners = of_pairs if case == SEEN else of_nodes, evidence.owners
-    owners = owners[owners < evidence.n_of_attributes] if case == BARE else owners
-    examples = folds.pooled(held_out)
+    """A classifier of the first so many columns, and its trials on the first round of folds."""
     examples = Examples(examples.sample, examples.values[:, : len(owners)])
     splits = [*folds.validation_splits(held_out, examples.sample)]
     lines, logits = fit_lines(examples, owners, [split[1:] for split in splits])
@@ -153,8 +171,6 @@ def _learn(
     unpooled = Sample.join([each.examples.sample for each in held_out])
     tested = np.concatenate([np.flatnonzero(split[2]) for split in splits])
     classifier = with_bends(classifier, examples.sample[tested], np.concatenate(logits))
-    if has_trees and case != BARE:
-        classifier = with_trees(classifier, examples)
     trials = [
         Trial(nodes, unpooled[is_tested], classifier.bent(own))
         for (nodes, _, is_tested), own in zip(splits, logits, strict=True)

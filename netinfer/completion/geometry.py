@@ -133,6 +133,7 @@ class Points:
         if self.is_wide and not self.is_sparse:
             distance = Distance(self.profiles(), np.zeros(space.n_nodes))
         pairs, squares = distance.nearest(space, _N_SIMILAR, n_jobs)
+        pairs = pairs.astype(np.int32)
         if self.is_wide:
             return Similar(pairs, np.maximum(1 - squares / 2, 0), self.components)
         scale = 2 * np.var(self.values, axis=0).sum() or 1

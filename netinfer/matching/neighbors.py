@@ -39,5 +39,6 @@ def cheapest_partners(
     )
     scanner.scan(selection, rows, unit)
     pairs, values = selection.found()
+    del selection  # It is the largest thing here.
     order = np.lexsort((values - offered[pairs[:, 1]], nodes[pairs[:, 0]]))
     return nodes[pairs[order]], values[order]

@@ -2,18 +2,16 @@
 
 from unittest.mock import patch
 
-import networkx as nx
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
 from _netinfer.matching.bidders import MatrixAuction
 from benchmarks import matching_sides, matching_stress
-from benchmarks.suite.matching_inputs import propensity_scores, shifted_clouds
+from benchmarks.suite.matching_inputs import barabasi_graph, propensity_scores, shifted_clouds
 from netinfer import assign, match_between, max_weight_b_matching
 from netinfer.matching import warm_start
 
@@ -80,9 +78,7 @@ def test_cases_that_compete_for_the_same_controls_need_few_searches(searches):
 
 
 def test_a_stalled_search_of_a_sparse_graph_turns_to_the_auction():
-    pairs = np.sort(nx.barabasi_albert_graph(8_000, 10, seed=0).edges)
-    sizes = np.random.default_rng(0).random(8_000)
-    graph = sparse.csr_array((sizes[pairs].sum(axis=1), pairs.T), (8_000, 8_000))
+    graph = barabasi_graph(20_000, 4, structured=True)
     with patch.object(warm_start, "auction_on_graph", wraps=warm_start.auction_on_graph) as auction:
         assert max_weight_b_matching(graph, 1, min_degree=0).verify()
     assert auction.called

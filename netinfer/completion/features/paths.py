@@ -14,14 +14,16 @@ from netinfer.decoding.batches import Batch
 _MOST_PATHS, _PATHS_PER_NODE = 4_000_000, 150
 
 
-def two_steps(
-    graph: Graph, middles: Floats | float = 1.0, *, directed: bool = False
-) -> sparse.csr_array:
-    """Paths of two edges, weighted by `middles`. If too many, those via hubs are left out."""
-    step = graph.arcs if directed else graph.links
-    first = scaled(step, columns=middles * ~_has_too_many_paths(graph)).copy()
+def first_steps(graph: Graph, steps: sparse.csr_array) -> sparse.csr_array:
+    """The `steps` to start paths of two edges with. If those are too many, none goes to a hub."""
+    first = scaled(steps, columns=~_has_too_many_paths(graph)).copy()
     first.eliminate_zeros()
-    return sparse.csr_array(first @ step)
+    return first
+
+
+def two_steps(graph: Graph, middles: Floats) -> sparse.csr_array:
+    """Paths of two edges, weighted by `middles`."""
+    return sparse.csr_array(first_steps(graph, scaled(graph.links, columns=middles)) @ graph.links)
 
 
 def paths(graph: Graph) -> Iterator[Feature]:
@@ -64,7 +66,7 @@ def directions(graph: Graph) -> Iterator[Feature]:
         for right in outward, inward:
             yield Product("shared neighbours", left, right, floor=1)
     # The pair as a leg of a triangle. An edge gains less from one, the more it already has.
-    closed = sparse.csr_array(two_steps(graph, directed=True) * outward)
+    closed = sparse.csr_array((first_steps(graph, outward) @ outward) * outward)
     closed.data = 1 - 0.5 ** (closed.data / graph.share**2)
     gains = outward - closed
     legs = (sparse.hstack(each, format="csr") for each in ([gains, inward], [outward, gains.T]))
