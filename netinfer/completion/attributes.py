@@ -96,7 +96,7 @@ class AttributeLearner:
         features = np.flatnonzero(np.isin(owners, [*terms]) & is_narrow)
         if not (len(features) or points.is_wide):
             features = np.arange(len(owners))
-        transform = _learn_metric(_coordinates(points, features)[0], sample.pairs[sample.linked])
+        transform = _learn_metric(_coordinates(points, features)[0], sample)
         return AttributeModel(terms, intercept, features, transform)
 
     def fit_terms(
@@ -172,11 +172,14 @@ def _coordinates(points: Points, features: Integers) -> tuple[Floats, Floats]:
     return coordinates, np.pad(variance, ((0, 0), (0, components.shape[1])))
 
 
-def _learn_metric(points: Floats, edges: Integers) -> Floats:
+def _learn_metric(points: Floats, sample: Sample) -> Floats:
     """The map under which distance best tells edges from random pairs, if both are Gaussian."""
-    n_nodes, n_features = points.shape
-    points = points - points.mean(axis=0)
-    at_random = 2 * points.T @ points / n_nodes
+    n_features, edges = points.shape[1], sample.pairs[sample.linked]
+    # That no edge differs in some direction says nothing, if only nodes with no known pair do.
+    shares = sample.totals(1, len(points))
+    shares /= shares.sum() or 1
+    points = points - shares @ points
+    at_random = 2 * (points.T * shares) @ points
     # Both kinds of pair get the ridge. Else a direction in which no two points differ, such as the
     # sum of a category's indicators, would seem to tell them apart best, and a blank varies in it.
     ridge = (1e-3 * np.trace(at_random) / n_features or 1) * np.eye(n_features)

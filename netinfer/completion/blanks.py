@@ -52,6 +52,14 @@ class Donors:
             table[name] = cells
         return table, is_filled
 
+    def without(self, rows: Integers, columns: Integers) -> Any:
+        """The fitted table with these cells blank."""
+        table = _as_frame(self.table, self.attributes.columns.names)
+        for at in np.unique(columns).tolist():
+            is_blank = np.isin(np.arange(len(table)), rows[columns == at])
+            table.isetitem(at, table.iloc[:, at].astype(object).mask(is_blank).to_numpy())
+        return table
+
     def _one_per_level(self, at: int, in_use: Integers, rng: np.random.Generator) -> Integers:
         """A donor of each level, in random order, but with the levels `in_use` last."""
         levels, donors = np.unique(self.attributes.categories[at].codes, return_index=True)

@@ -19,7 +19,7 @@ from netinfer.completion.fitting import draw_unlisted, fit_model, model_of
 from netinfer.completion.inputs import Nodes, Reader
 from netinfer.completion.model import Averaged
 from netinfer.completion.scored import Scored
-from netinfer.completion.training import TrainingPairs
+from netinfer.completion.training import TrainingPairs, find_seen_nodes
 from netinfer.core.errors import option
 from netinfer.core.forms import from_pairs
 from netinfer.core.known import KnownRows, resolve_known
@@ -172,12 +172,17 @@ class NetworkCompleter(BaseEstimator):
         n_threads, rng = thread_count(self.n_jobs), check_seed(self.random_state)
         reader = Reader(self.column_types, self.directed, self.attribute_kernel is not None)
         with thread_limits(1):  # The folds and the blocks of pairs are parallel instead.
-            nodes = reader.read(X, y, partners, pair_attributes, groups, n_threads)
-            known, training, degrees = self._known_of(y, nodes)
+            read = partial(reader.read, X, y, partners, pair_attributes, groups, n_threads)
+            known, training, degrees = self._known_of(y, nodes := read())
             settings.require_both_outcomes(training)
-            source = EvidenceSource(nodes, n_threads)
+            if reader.leave_out_idle_columns(find_seen_nodes(training.known)):
+                known, training, degrees = self._known_of(y, nodes := read())
+            source = taught = EvidenceSource(nodes, n_threads)
+            blanks = reader.lend_blanks(find_seen_nodes(training.known))
+            if any(each is not None for each in blanks):
+                taught = EvidenceSource(read(blanks=blanks), n_threads)
             fit, model, hidden = fit_model(
-                source, training, self.missing, rng, n_threads, self.progress
+                source, taught, training, self.missing, rng, n_threads, self.progress
             )
             scored = Scored(fit, source, known, training, model, model, hidden)
             self.network_, self.predicted_, self.decoding_, remark = self._decoded(

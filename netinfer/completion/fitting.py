@@ -56,21 +56,25 @@ class Fit:
 
 def fit_model(
     source: EvidenceSource,
+    taught: EvidenceSource,
     training: TrainingPairs,
     missing: float,
     rng: np.random.Generator,
     n_threads: int,
     progress: bool,
 ) -> tuple[Fit, PairModel, Examples]:
-    """The fit, its model of these nodes, and the values that each edge had while it was hidden."""
-    known, nodes = training.known, source.nodes
+    """The fit, its model of these nodes, and the values that each edge had while it was hidden.
+
+    It learns from `taught`, which is the `source` but for any borrowed blanks.
+    """
+    known, nodes = training.known, taught.nodes
     n_non_edges = np.clip(2 * len(known.edges), *_FIRST_STAGE_NON_EDGES)
     sample = Sample.join(
         [draw_edges(known, _FIRST_STAGE_EDGES, rng), draw_non_edges(known, n_non_edges, rng)]
     )
     hidden_nodes = folds.choose_hidden_nodes(training, rng)
     learner = AttributeLearner(nodes.points, nodes.has_order) if nodes.points else None
-    runner = FoldRunner(source, training, learner, sample).with_best_penalty(hidden_nodes[0])
+    runner = FoldRunner(taught, training, learner, sample).with_best_penalty(hidden_nodes[0])
     first_stage = runner.first_stage()
     likely = likely_pairs(source, known, first_stage, n_threads)
     planned, held_out = folds.plan_folds(training, hidden_nodes, likely, rng), list[HeldOut]()

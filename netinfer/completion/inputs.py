@@ -1,5 +1,6 @@
 """The completer's tables, read once to fit it and then again, in the same way, for other nodes."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,6 +10,7 @@ import pandas as pd
 from netinfer.completion.blanks import Donors
 from netinfer.completion.geometry import Geometry, Points, Similar
 from netinfer.completion.pair_table import PairReader, PairTable
+from netinfer.completion.strangers import borrowed_blanks, idle_columns
 from netinfer.core.errors import list_some, option, require_two_nodes
 from netinfer.core.forms import as_edge_table, as_numbers
 from netinfer.core.known import KnownPairs, KnownRows
@@ -25,6 +27,8 @@ from netinfer.tables.survey import as_table, column_names
 MOST_NODES = 1_000_000
 # More numbers than these are a profile, such as a gene's expression.
 _FEW_COLUMNS = 30
+# In a wider table, such as one of words, the columns that only new nodes use still show likeness.
+_FEW_FEATURES = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,17 +76,23 @@ class Nodes:
 class _Table:
     """How one table is read. The first that it is given settles that."""
 
-    def __init__(self, column_types: ColumnTypes) -> None:
-        self.encoder = TableEncoder(standardize=True, column_types=column_types)
+    def __init__(self, column_types: ColumnTypes, idle: Sequence[Any] = ()) -> None:
+        column_types = {**(column_types or {}), **dict.fromkeys(idle, "ignored")}
+        self.encoder, self._idle = TableEncoder(standardize=True, column_types=column_types), idle
         self.geometry: Geometry | None = None
         self.columns: Any = ()
         self.donors: Donors | None = None
 
-    def encode(self, table: Any) -> Attributes:
+    def encode(self, table: Any) -> Any:
+        """The attributes, or None if the first table had no use for any column."""
         if self.columns:
-            return self.encoder.transform(table)
-        attributes = self.encoder.fit_transform(table)
-        self.columns = attributes.columns
+            return self.geometry and self.encoder.transform(table)
+        try:
+            attributes = self.encoder.fit_transform(table)
+            self.columns = attributes.columns
+        except NoAttributesError as error:
+            attributes, self.columns = None, error.columns
+        self.columns.notes[self.columns.names.isin(self._idle)] = "the same in all seen nodes"
         return attributes
 
     def points(self, attributes: Attributes) -> Points:
@@ -114,8 +124,12 @@ class Reader:
         groups: Any,
         n_jobs: int,
         filling: int = 0,
+        blanks: Sequence[Any] = (None, None),
     ) -> Nodes:
-        """Each `filling` gives other values to unfamiliar blanks, and the nodes the same order."""
+        """The nodes. Their order is the same whatever the last two arguments.
+
+        Each `filling` gives other values to unfamiliar blanks. `blanks` come from `lend_blanks`.
+        """
         tables: Any = [X] if partners is None else [X, partners]
         if np.isscalar(groups):
             tables, parts = zip(*(split_groups(each, groups) for each in tables), strict=True)
@@ -136,11 +150,11 @@ class Reader:
             self._settle(tables, pair_attributes)
         self._check_like_first(tables, pair_attributes)
 
-        each_side = zip(tables, sides, self._sides, strict=True)
+        each_side = zip(tables, sides, self._sides, blanks, strict=False)
         orders, tables, read, filled = zip(
             *(
-                self._sorted(table, given.labels[side], own, filling)
-                for table, side, own in each_side
+                self._sorted(table, given.labels[side], own, filling, blanked)
+                for table, side, own, blanked in each_side
             ),
             strict=True,
         )
@@ -164,6 +178,30 @@ class Reader:
         pair_table = self._pairs.read(pair_attributes, given, order) if self._pairs else None
         is_filled = np.concatenate(filled)
         return Nodes(given, space, order, similar, points, likeness, squares, pair_table, is_filled)
+
+    def leave_out_idle_columns(self, is_seen: Booleans) -> bool:
+        """After the first call. If there are any, the next call settles the reading anew."""
+        found = False
+        for at, side, own in self._fitted_sides(is_seen):
+            is_narrow = side.donors.attributes.values.shape[1] <= _FEW_FEATURES
+            if is_narrow and (idle := idle_columns(side.donors.attributes, own)):
+                self._sides[at], self._both = _Table(side.encoder.column_types, idle), None
+                found = True
+        return found
+
+    def lend_blanks(self, is_seen: Booleans) -> list[Any]:
+        """For each side: the fitted table with new nodes' blanks in some seen rows, or None."""
+        tables = [None, None]
+        for at, side, own in self._fitted_sides(is_seen):
+            rows, columns = borrowed_blanks(side.donors.attributes, own)
+            tables[at] = side.donors.without(rows, columns) if len(rows) else None
+        return tables
+
+    def _fitted_sides(self, marks: Booleans) -> Iterator[tuple[int, Any, Booleans]]:
+        for at, side in enumerate(self._sides):
+            if side and side.donors:
+                size = len(side.donors.attributes.labels)
+                yield at, side, marks[-size:] if at else marks[:size]
 
     def _space(self, tables: list[Any], y: Any) -> PairSpace:
         if all(table is not None for table in tables):
@@ -216,7 +254,7 @@ class Reader:
             )
 
     def _sorted(
-        self, table: Any, labels: Labels, reading: _Table | None, filling: int
+        self, table: Any, labels: Labels, reading: _Table | None, filling: int, blanked: Any
     ) -> tuple[Integers, Any, Any, Booleans]:
         """One side's order of rows and, in it: the table, its points or similarities, its fills."""
         order, is_filled = label_order(labels), np.zeros(len(labels), dtype=bool)
@@ -224,19 +262,15 @@ class Reader:
             return order, None, None, is_filled
         if self._is_precomputed:
             return order, None, _similarities(table)[np.ix_(order, order)], is_filled
-        if reading.columns and not reading.geometry:  # The fit found no use for any column.
-            return order, None, None, is_filled
-        try:
-            attributes = reading.encode(_take(table, order))
-        except NoAttributesError as error:
-            reading.columns = error.columns
+        if (attributes := reading.encode(_take(table, order))) is None:
             return order, None, None, is_filled
         keys = attributes.values @ np.random.default_rng(0).random(attributes.values.shape[1])
         rows = np.argsort(keys.round(9), kind="stable")
         table, attributes = _take(table, order[rows]), attributes.take(rows)
         reading.donors = reading.donors or Donors(table, attributes)
         table, is_filled = reading.donors.fill(table, attributes, filling)
-        attributes = reading.encode(table) if is_filled.any() else attributes
+        if blanked is not None or is_filled.any():
+            attributes = reading.encode(table := table if blanked is None else blanked)
         return order[rows], table, reading.points(attributes), is_filled
 
     def _stacked(self, tables: Any, orders: Any, read: Any) -> Points | None:

@@ -1,4 +1,4 @@
-"""Blanks and new levels that only the table of `predict_network` has."""
+"""Blanks, levels and flags that only new nodes have, in a fit or in `predict_network`."""
 
 import numpy as np
 import pandas as pd
@@ -57,3 +57,49 @@ def test_a_few_blanks_in_a_category_leave_the_learned_distances_in_scale():
     scored = NetworkCompleter(n_edges=0, random_state=0).fit(table, truth)._scored
     distance = scored.fit.first_stage.distance(scored.nodes.points)
     assert distance._variance.max() < 2 * np.var(distance.points, axis=0).sum()
+
+
+IS_NEW = np.arange(N_NODES) >= 110
+
+
+def chances_of_new_nodes(table, truth):
+    """The fitted model, and the chances and outcomes of the pairs of new and seen nodes."""
+    survey = np.where(IS_NEW[:, None] | IS_NEW, np.nan, truth)
+    model = NetworkCompleter(n_edges=0, random_state=0).fit(table, survey)
+    pairs = np.argwhere(IS_NEW[:, None] & ~IS_NEW)
+    return model, model.score_pairs(pairs), truth[*pairs.T]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda table: table.assign(age=table["age"].mask(IS_NEW)),
+        lambda table: table.mask(np.c_[IS_NEW, IS_NEW]),
+        lambda table: table.assign(months=(12 * table["age"]).round().mask(IS_NEW)),
+        lambda table: table.assign(
+            form=np.where(IS_NEW, "web", np.resize(["post", "call"], N_NODES))
+        ),
+    ],
+)
+def test_what_only_new_nodes_have_does_not_cost_them_their_edges(change):
+    runs = [
+        chances_of_new_nodes(change(table), truth)[1:] for table, truth in map(school, range(3))
+    ]
+    expected, found = np.sum(runs, axis=(0, 2))
+    assert expected == pytest.approx(found, rel=0.4)
+
+
+def test_a_column_that_only_marks_the_new_nodes_changes_nothing():
+    table, truth = school(0)
+    model, chances, _ = chances_of_new_nodes(table.assign(wave=1 + IS_NEW), truth)
+    np.testing.assert_allclose(chances, chances_of_new_nodes(table, truth)[1])
+    assert model.columns_[-1].note == "the same in all seen nodes"
+
+
+def test_either_of_two_sides_may_have_new_nodes_with_blanks():
+    (table, truth), half = school(0), N_NODES // 2
+    first, second = table[:half], table[half:].assign(age=table["age"].mask(IS_NEW))
+    survey = np.where(IS_NEW, np.nan, truth)[:half, half:]
+    model = NetworkCompleter(n_edges=0, random_state=0).fit(first, survey, partners=second)
+    expected = model.score_pairs(np.argwhere(np.isnan(survey))).sum()
+    assert expected == pytest.approx(truth[:half, IS_NEW].sum(), rel=0.6)
