@@ -58,4 +58,5 @@ def _by_label(name: str, degrees: Any, labels: Labels) -> Any:
         raise ValueError(
             f"{name} has no value for these nodes: {list_some(labels[positions < 0])}."
         )
-    return np.array([value for _, value in degrees.items()])[positions]
+    values = [np.nan if each is None or each is pd.NA else each for _, each in degrees.items()]
+    return np.array(values)[positions]

@@ -7,7 +7,7 @@ import numpy as np
 from netinfer.core.errors import InfeasibleError
 from netinfer.core.forms import undirected_network
 from netinfer.core.types import Floats, Integers
-from netinfer.core.validation import check_count, check_number
+from netinfer.core.validation import check_count, check_flag, check_number
 
 _LARGEST_DEGREE = 10_000_000
 
@@ -46,7 +46,7 @@ class DegreeDistribution:
         counts = _check_counts(histogram)
         counts = counts[: np.flatnonzero(counts)[-1] + 1] / counts.max()
         self.probabilities: Floats = counts / counts.sum()
-        self.as_prior = as_prior
+        self.as_prior = check_flag("as_prior", as_prior)
         if as_prior:
             _require_log_concave(self.probabilities)
 

@@ -1,6 +1,7 @@
 """A network on its own terms, as a file or an object gives it, and its join to the nodes."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -114,6 +115,8 @@ class EdgeTable(Source):
         The only other column of numbers, which is the weight where weights are required.
     unclear_weights : str
         If there are several such columns, the question to ask where weights are required.
+    other_columns : sequence
+        The names of a frame's columns besides the ends, or of a graph's edge attributes.
     is_filled : array of bool, or None
         If the pairs come from a matrix, its cells that are not blank. Those not listed held 0.
     """
@@ -124,6 +127,7 @@ class EdgeTable(Source):
     are_distances: bool = False
     spare: Numbers | None = None
     unclear_weights: str = ""
+    other_columns: Sequence[object] = ()
     is_filled: Booleans | None = None
 
     @property

@@ -5,7 +5,7 @@ To add a form, write a function that returns an `EdgeTable` or a `Matrix`, and l
 
 from collections.abc import Callable
 from dataclasses import replace
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -117,7 +117,8 @@ def _from_networkx(graph: Any, name: str, space: PairSpace | None) -> EdgeTable:
     edges = list(graph.edges(data=True))
     keys = as_labels(graph.nodes)
     pairs = find_rows(keys, label_pairs([edge[:2] for edge in edges], name))
-    columns = {key: [data.get(key) for *_, data in edges] for key in ("weight", "score", "rank")}
+    used = dict.fromkeys(key for *_, data in edges for key in data)
+    columns = {key: [data.get(key) for *_, data in edges] for key in used}
     sides = two_sides([side for _, side in graph.nodes(data="bipartite")], pairs)
     labels = [label for _, label in graph.nodes(data="label")]
     # Where both sides use a label, `to_networkx` has to key its nodes by side and label.
@@ -173,6 +174,7 @@ def _graph_table(
         pairs=pairs,
         weights=weights,
         ranks=np.array(ranks, dtype=np.float64) if is_ranking else None,
+        other_columns=list(columns),
     )
 
 
@@ -207,6 +209,17 @@ def _from_frame(frame: Any, name: str, space: PairSpace | None) -> EdgeTable | M
     from netinfer.core.frames import from_frame  # It needs pandas, which arrays must not load.
 
     return from_frame(frame, name, space)
+
+
+def _has_weights_by_pair(value: Any) -> bool:
+    if is_from(value, "pandas", "Series"):
+        return bool(value.index.nlevels == 2)
+    return isinstance(value, dict) and any(isinstance(each, Real) for each in value.values())
+
+
+def _from_weights_by_pair(weights: Any, name: str, space: PairSpace | None) -> EdgeTable:
+    values = as_numbers([weight for _, weight in weights.items()], name)
+    return from_pairs(label_pairs(weights.keys(), name), name, weights=values)
 
 
 def _from_rows(network: Any, name: str, space: PairSpace | None) -> EdgeTable | Matrix:
@@ -247,6 +260,7 @@ _FORMS: list[tuple[Callable[[Any], bool], Callable[..., EdgeTable | Matrix]]] = 
     (lambda value: is_from(value, "networkx", "Graph"), _from_networkx),
     (lambda value: is_from(value, "igraph", "Graph"), _from_igraph),
     (lambda value: is_from(value, "pandas", "DataFrame"), _from_frame),
-    (sparse.issparse, _from_sparse),
+    (sparse.issparse, _from_sparse),  # Before dicts, since one sparse format is a dict.
+    (_has_weights_by_pair, _from_weights_by_pair),
     (lambda value: np.iterable(value) and not isinstance(value, str | bytes), _from_rows),
 ]

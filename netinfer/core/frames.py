@@ -154,6 +154,7 @@ class TableRules:
         """Add what the other columns say: weights, ranks and directions."""
         names = ["" if at in ends else name for at, name in enumerate(plain(frame.columns))]
         rest = {at: frame.iloc[:, at] for at in range(len(names)) if at not in ends}
+        table.other_columns = frame.columns[list(rest)].tolist()
         if weight is None:
             weight = self._weight_column(names, rest)
         if weight is not None:

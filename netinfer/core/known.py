@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from netinfer.core.edge_table import Join
-from netinfer.core.errors import quote
+from netinfer.core.errors import InfeasibleError, quote
 from netinfer.core.forms import from_pairs, join_network
 from netinfer.core.labels import label_pairs
 from netinfer.core.network import Network
@@ -27,7 +27,8 @@ class KnownPairs:
     ----------
     edges, non_edges : iterables of pairs
         Repeats do not matter. In a directed network a pair is (source, target), and in a two-mode
-        one (first side, second side); otherwise its order does not matter.
+        one (first side, second side); otherwise its order does not matter. A data frame gives its
+        columns `source` and `target`, or else its first two.
     surveyed : iterable of nodes
         Every pair of two of these nodes that is not in `edges` is a non-edge.
     respondents : iterable of nodes
@@ -255,11 +256,15 @@ class KnownRows:
         return KnownPairs(*(labels[part] for part in parts))
 
 
-def resolve_known(y: object, space: PairSpace, name: str = "y") -> KnownRows:
+def resolve_known(
+    y: object, space: PairSpace, name: str = "y", *, forces_edges: bool = False
+) -> KnownRows:
     """Check `y` against the nodes. It is None, `KnownPairs`, or a network in any form.
 
     A matrix states its non-edges with 0, and NaN leaves a pair unknown. A form that lists only
     edges leaves every other pair unknown, but for those that it gives a weight of 0.
+
+    An edge that `space` rules out is left out or, if `y` `forces_edges`, refused.
     """
     if y is None:
         return KnownRows.of(space)
@@ -275,6 +280,13 @@ def resolve_known(y: object, space: PairSpace, name: str = "y") -> KnownRows:
     if join.table.is_filled is not None:
         _check_matrix(join)
     join.check()
+    if forces_edges:
+        edges = join.all_pairs[join.table.present]
+        for pair in edges[(edges[:, 0] != edges[:, 1]) & ~space.allows(*edges.T)][:1]:
+            raise InfeasibleError(
+                f"{name} forces {space.name(*pair)}, which the groups or sides rule out.",
+                space.labels[pair].tolist(),
+            )
     return known
 
 

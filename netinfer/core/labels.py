@@ -97,9 +97,11 @@ def unknown_labels(unknown: Iterable[object], labels: Labels, source: str) -> Va
 
 
 def label_pairs(pairs: Any, source: str) -> Labels:
-    """Pairs of labels as a (k, 2) array. A data frame gives its first two columns."""
+    """Pairs of labels as a (k, 2) array. A frame gives its named ends, or its first two columns."""
     if is_from(pairs, "pandas", "DataFrame"):
-        pairs = pairs.iloc[:, :2].to_numpy(dtype=object)
+        from netinfer.core.frames import named_ends
+
+        pairs = pairs.iloc[:, named_ends(pairs.columns) or slice(2)].to_numpy(dtype=object)
     if isinstance(pairs, np.ndarray) and pairs.shape[1:] == (2,):
         return pairs
     ends: list[object] = []

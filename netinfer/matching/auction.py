@@ -1,4 +1,7 @@
-"""Duals by ε-scaling auction, for costs on which the ascent's local moves stall."""
+"""Duals by ε-scaling auction, for costs on which the ascent's local moves stall.
+
+Each vertex has two copies in an auction, so `both` is an array of duals with a row for each copy.
+"""
 
 import sys
 from collections.abc import Callable
@@ -66,10 +69,8 @@ def auction_on_points(
     tree: PointTree, vertices: Vertices, degrees: Degrees, caliper: float, unit: float
 ) -> tuple[Integers, Indices]:
     """As `auction_on_matrix`, in the tree's order."""
-    make, both = (
-        partial(PointAuction, tree, vertices.partners, caliper),
-        np.zeros((2, len(vertices))),
-    )
+    make = partial(PointAuction, tree, vertices.partners, caliper)
+    both = np.zeros((2, len(vertices)))
     return _over_all_pairs(make, vertices, degrees, both, min(tree.largest_cost, caliper), 0, unit)
 
 
@@ -113,7 +114,5 @@ def _scale(auction: Auction, degrees: Indices, spread: float, size: float) -> No
 def _rounded(both: Floats, degrees: Indices, of_spare: int) -> Integers:
     """The mean dual of each vertex's copies, as an even number."""
     means = np.where(degrees > 0, both, 0).sum(axis=0) / np.maximum((degrees > 0).sum(axis=0), 1)
-    halves = np.rint(np.clip(np.nan_to_num(means) / 2, -4 * EXACT_LIMIT, 4 * EXACT_LIMIT)).astype(
-        np.int64
-    )
-    return np.append(2 * halves, of_spare)
+    halves = np.rint(np.clip(np.nan_to_num(means) / 2, -4 * EXACT_LIMIT, 4 * EXACT_LIMIT))
+    return np.append(2 * halves.astype(np.int64), of_spare)

@@ -1,5 +1,6 @@
 """The degrees that a b-matching must have."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -16,6 +17,8 @@ from netinfer.core.pairs import degrees_of
 from netinfer.core.types import Booleans, Floats, Integers
 from netinfer.core.validation import check_flag
 from netinfer.matching.vertices import Vertices
+
+_INCOMING = re.compile(r"(?:.*[\W_])?in(?:coming|[\W_]?deg(?:rees?)?)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,9 +97,12 @@ def read_degrees(
         if not nodes.directed:
             return degrees_per_node(name, degrees, nodes.labels)
         both = [degrees] * 2
-        if np.shape(degrees) == (nodes.n_nodes, 2):
-            is_frame = is_from(degrees, "pandas", "DataFrame")
-            both = [each for _, each in degrees.items()] if is_frame else [*np.transpose(degrees)]
+        if is_from(degrees, "pandas", "DataFrame") and degrees.shape[1] == 2:
+            both = [each for _, each in degrees.items()]
+            if _INCOMING.fullmatch(str(degrees.columns[0])):
+                both.reverse()
+        elif np.shape(degrees) == (nodes.n_nodes, 2):
+            both = [*np.transpose(degrees)]
         return np.concatenate([degrees_per_node(name, each, nodes.labels) for each in both])
 
     upper = read("b", b)

@@ -35,26 +35,19 @@ def match_degrees(
     if not degrees.are_unassigned:
         return best_matching(pose(degrees), method, n_jobs, progress)
     quantiles, n_nodes = degrees.upper, len(degrees.upper)
-    loose = pose(
-        replace(
-            degrees,
-            lower=0 * quantiles,
-            upper=np.full(n_nodes, n_nodes),
-            may_fall_short=quantiles < 0,
-        )
-    )
+    zeros, nobody = np.zeros_like(quantiles), np.zeros(n_nodes, dtype=bool)
+    loose = pose(Degrees(zeros, np.full(n_nodes, n_nodes), nobody))
     fewest, most, prices = _prospects(loose, quantiles, n_jobs)
-    tried = []
     # If the cheapest nodes cannot have the degrees, those with the most partners may.
     for priorities in prices, -most.astype(np.float64):
         wanted = np.empty_like(quantiles)
         wanted[loose.vertices.rows] = _hand_out(quantiles, priorities, fewest, most)
-        tried.append(replace(degrees, lower=wanted, upper=wanted, are_unassigned=False))
+        exact = replace(degrees, lower=wanted, upper=wanted, are_unassigned=False)
         with suppress(InfeasibleError):
-            matching = best_matching(pose(tried[-1]), method, n_jobs, progress)
+            matching = best_matching(pose(exact), method, n_jobs, progress)
             break
     else:
-        nearest = Degrees(0 * wanted, wanted, wanted < 0, is_partial=True)
+        nearest = Degrees(zeros, wanted, nobody, is_partial=True)
         matching = best_matching(pose(nearest), method, n_jobs, progress)
     n_missed = np.abs(np.sort(matching.degrees) - quantiles).sum()
     if n_missed > len(matching.short_nodes):
@@ -73,19 +66,14 @@ def _prospects(
     """Each vertex's fewest and most edges, and the mean cost of its best pairs."""
     fewest, most = problem.known.degree_range()
     # As many pairs as the node at the end of a typical edge has.
-    count = min(
-        round(float(quantiles @ quantiles) / max(int(quantiles.sum()), 1)) or 1, _MOST_PARTNERS
-    )
+    typical_degree = float(quantiles @ quantiles) / max(int(quantiles.sum()), 1)
+    count = min(round(typical_degree) or 1, _MOST_PARTNERS)
     if isinstance(problem.costs, EdgeCosts):
         is_free = problem.is_free(problem.costs.pairs)
-        pairs, costs = (
-            problem.costs.pairs[is_free].astype(np.int64),
-            np.repeat(problem.costs.values[is_free], 2),
-        )
-        most, order = (
-            fewest + degrees_of(pairs, problem.n_nodes),
-            np.lexsort((costs, pairs.ravel())),
-        )
+        pairs = problem.costs.pairs[is_free].astype(np.int64)
+        costs = np.repeat(problem.costs.values[is_free], 2)
+        most = fewest + degrees_of(pairs, problem.n_nodes)
+        order = np.lexsort((costs, pairs.ravel()))
         ends, costs = pairs.ravel()[order], costs[order]
         is_best = np.arange(len(ends)) - np.searchsorted(ends, ends) < count
         ends, costs = ends[is_best], costs[is_best]

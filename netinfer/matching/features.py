@@ -1,7 +1,9 @@
 """One or two tables as points, in the order of their vertices. Numeric arrays need no pandas."""
 
-from collections.abc import Mapping, Sequence
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from numbers import Real
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -9,7 +11,7 @@ from scipy import sparse
 
 from netinfer.core.errors import list_some, option, quote
 from netinfer.core.extras import is_from
-from netinfer.core.labels import labels_of
+from netinfer.core.labels import find_rows, labels_of
 from netinfer.core.pair_space import PairSpace, split_groups
 from netinfer.core.resources import require_memory
 from netinfer.core.types import Floats, Integers, Labels, Table
@@ -17,7 +19,7 @@ from netinfer.matching.problem import EXACT_LIMIT
 from netinfer.matching.vertices import Vertices, space_like
 
 if TYPE_CHECKING:
-    from netinfer.tables import Category, Column
+    from netinfer.tables import Attributes, Category, Column
 
 _DOMINANT_SHARE = 0.99
 
@@ -115,9 +117,14 @@ def read_features(
         counts = " and ".join(str(len(labels)) for labels in sides)
         raise ValueError(f"A network needs at least two nodes, but the rows number {counts}.")
     nodes = space_like(like, PairSpace.of(*sides, directed=directed))
-    vertices = Vertices.of(nodes.within(groups_of_sides(groups, sides)))
+    groups = groups_of_sides(groups, sides)
+    vertices = Vertices.of(nodes.within(groups))
+    if len(sides) == 2 and not np.diff(vertices.partners).any():
+        given = nodes.per_node(groups, "groups")
+        if not all(isinstance(each, Real) for each in given):  # Numbers have one spelling.
+            _warn_of_no_overlap("The two tables share no group", np.split(given, [len(sides[0])]))
     order = vertices.rows[: nodes.n_nodes]
-    if any(is_from(table, "pandas", "DataFrame") for table in tables):
+    if any(map(_is_frame, tables)):
         return _encode(vertices, tables, order, dict(column_types or {}))
     _check_widths(tables)
     if any(map(sparse.issparse, tables)):
@@ -153,16 +160,26 @@ def _as_table(X: Table) -> Any:
 
 
 def groups_of_sides(groups: Any, sides: list[Labels]) -> Any:
-    """One value for each node, from a pair of groupings."""
+    """`groups` as `PairSpace.within` takes it. For two sides, it may be a pair of groupings."""
+    if len(sides) == 2 and hasattr(groups, "items") and (find_rows(*sides) >= 0).any():
+        raise ValueError(
+            "The two tables share labels, so groups cannot go by label alone. Pass a pair, with "
+            "the groups of each table, or the name of a column that both have."
+        )
     is_pair = isinstance(groups, tuple | list) and len(groups) == len(sides) == 2
     if not is_pair or any(map(np.isscalar, groups)):
         return groups
-    both = []
-    for labels, own in zip(sides, groups, strict=True):
-        PairSpace(labels).within(own)  # It names what is missing.
-        by_label = dict(own.items()) if hasattr(own, "items") else None
-        both += list(own) if by_label is None else [by_label[each] for each in labels.tolist()]
-    return np.fromiter(both, object)
+    parts = (PairSpace(sides[at]).per_node(own, "groups") for at, own in enumerate(groups))
+    return np.fromiter((value for part in parts for value in part), object)
+
+
+def _warn_of_no_overlap(fault: str, sides: Sequence[Any]) -> None:
+    first, second = (list_some(dict.fromkeys(values), 3) for values in sides)
+    warnings.warn(
+        f"{fault}: the first has {first}, and the second {second}. If these mean the same, write "
+        "them alike.",
+        stacklevel=2,
+    )
 
 
 def _check_widths(tables: Sequence[Any]) -> None:
@@ -179,10 +196,37 @@ def _encode(
     from netinfer.tables import encode_table
 
     frame = tables[0] if len(tables) == 1 else _stacked(tables, kinds)
-    if not vertices.are_rows:
-        frame = frame.iloc[order]
-    table = encode_table(frame, standardize=False, column_types=kinds, keep_constant=True)
+    in_order = frame if vertices.are_rows else frame.iloc[order]
+    table = encode_table(in_order, standardize=False, column_types=kinds, keep_constant=True)
+    if len(tables) == 2:
+        for at in _unlike_columns(table, tables, kinds):
+            _warn_of_no_overlap(
+                f"Column {quote(frame.columns[at])} has no effect, since the tables share no value",
+                [frame.iloc[side, at].dropna() for side in vertices.nodes.sides],
+            )
     return Features(vertices, table.values, table.blank_variance, table.columns, table.categories)
+
+
+def _unlike_columns(
+    both: "Attributes", tables: Sequence[Any], kinds: Mapping[Any, str]
+) -> Iterator[int]:
+    """The columns that two tables seem to write in different ways."""
+    for at, category in both.categories.items():
+        sides = np.split(category.codes, [tables[0].shape[0]])
+        first, second = (set(codes.tolist()) - {-1} for codes in sides)
+        # With one level each, the column only says which table a row is from.
+        if first and second and first.isdisjoint(second) and len(category.shares) > 2:
+            yield at
+    # Numbers beside text or dates pass for free text, which is left out.
+    for at in np.flatnonzero(both.columns.kinds == "ignored").tolist():
+        if (name := both.columns.names[at]) not in kinds and all(map(_is_frame, tables)):
+            filled = [table[name] for table in tables if table[name].notna().any()]
+            if len({cells.dtype.kind in "iuf" for cells in filled}) == 2:
+                yield at
+
+
+def _is_frame(table: Table) -> bool:
+    return is_from(table, "pandas", "DataFrame")
 
 
 def _stacked(tables: Sequence[Any], kinds: dict[Any, str]) -> Any:
@@ -191,8 +235,8 @@ def _stacked(tables: Sequence[Any], kinds: dict[Any, str]) -> Any:
 
     from netinfer.tables import NoAttributesError, encode_table
 
-    names = next(table.columns for table in tables if isinstance(table, pd.DataFrame))
-    if not all(isinstance(table, pd.DataFrame) for table in tables):
+    names = next(table.columns for table in tables if _is_frame(table))
+    if not all(map(_is_frame, tables)):
         _check_widths(tables)
         dense = (
             table.toarray() if isinstance(table, sparse.csr_array) else table for table in tables
@@ -210,11 +254,9 @@ def _stacked(tables: Sequence[Any], kinds: dict[Any, str]) -> Any:
         )
     # Two tables may each number their rows from 1, which is no identifier once they are stacked.
     numbers = max(tables, key=len).select_dtypes("integer")
-    for name in [
-        name
-        for name in numbers
-        if name not in kinds and numbers[name].nunique() == len(numbers) > 2
-    ]:
+    for name in numbers:
+        if name in kinds or not numbers[name].nunique() == len(numbers) > 2:
+            continue
         try:
             encode_table(numbers[[name]].sort_values(name), standardize=False, keep_constant=True)
         except NoAttributesError:

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from netinfer.core.edge_table import EdgeTable, Matrix
-from netinfer.core.errors import option
+from netinfer.core.errors import list_some, option
 from netinfer.core.extras import is_from
-from netinfer.core.forms import as_numbers, read_form
+from netinfer.core.forms import read_form
 from netinfer.core.pair_space import PairSpace
 from netinfer.core.types import Labels
 from netinfer.matching.vertices import Vertices
@@ -28,6 +28,7 @@ def read_graph(weights: Any, directed: bool) -> tuple[EdgeTable | Matrix, Vertic
             "as tuples or as a frame with a source and a target. For points, use match_points; for "
             "the costs between two sets, assign."
         )
+    _warn_if_unweighted(form, "weights")
     if form.directed and not directed:
         warnings.warn(
             f"weights has directed edges, which were taken as undirected. To keep their "
@@ -45,24 +46,27 @@ def read_graph(weights: Any, directed: bool) -> tuple[EdgeTable | Matrix, Vertic
 
 def read_sides(costs: Any) -> EdgeTable | Matrix:
     """`costs` with two sides. Any table of numbers is a matrix, however narrow or square."""
-    if is_from(costs, "pandas", "DataFrame"):
-        if not _is_matrix(costs):
-            return with_sides(read_form(costs, "costs"))
+    if is_from(costs, "pandas", "DataFrame") and _is_matrix(costs):
+        from netinfer.core.frames import TableRules
+
         sides = PairSpace.of(costs.index, costs.columns)
         is_second = np.repeat([False, True], costs.shape)
-        values = as_numbers(costs.to_numpy(), "costs")
+        values = TableRules("costs").numbers(costs)
         return Matrix(nodes=sides.labels, is_second=is_second, values=values)
     if _are_tuples(costs) and len(costs[0]) == 2 and not isinstance(costs[0][0], str):
         raise ValueError(
             "costs holds pairs of numbers, which could be edges or the rows of a matrix. Pass an "
             "array, or tuples of (row, column, cost)."
         )
-    shape: tuple[int, ...] = getattr(costs, "shape", ())
+    # A frame that comes this far is no bare matrix, so its shape says nothing of the sides.
+    is_frame = is_from(costs, "pandas", "DataFrame")
+    shape: tuple[int, ...] = () if is_frame else getattr(costs, "shape", ())
     if isinstance(costs, list | tuple) and len(costs) and np.ndim(costs[0]) == 1:
         shape = len(costs), len(costs[0])
     if 0 in shape:
         raise ValueError(f"costs needs a row and a column, but has shape {shape}.")
     form = read_form(costs, "costs", PairSpace.of(*shape) if len(shape) == 2 else None)
+    _warn_if_unweighted(form, "costs")
     return form if isinstance(form, Matrix) and form.is_second is not None else with_sides(form)
 
 
@@ -119,6 +123,16 @@ def with_zeros(form: EdgeTable | Matrix) -> EdgeTable:
     values = np.zeros(form.is_filled.shape, form.weights.dtype)
     values[tuple((form.pairs - offset).T)] = form.weights
     return replace(form, pairs=np.argwhere(form.is_filled) + offset, weights=values[form.is_filled])
+
+
+def _warn_if_unweighted(form: EdgeTable | Matrix, name: str) -> None:
+    """Weights under an unusual name would otherwise be taken as 1 without a word."""
+    if isinstance(form, EdgeTable) and form.required_weights is None and form.other_columns:
+        warnings.warn(
+            f"Every edge of {name} was given a weight of 1. If the weights are in "
+            f"{list_some(form.other_columns)}, pass them as numbers under the name 'weight'.",
+            stacklevel=2,
+        )
 
 
 def _are_tuples(rows: Any) -> bool:

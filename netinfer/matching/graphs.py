@@ -41,12 +41,13 @@ def max_weight_b_matching(
     weights : a network in any form
         A dense matrix offers every pair, has its diagonal ignored, and is symmetric unless
         `directed`. A sparse one offers its stored entries, zeros too; without `directed`, one
-        triangle is enough. A graph, a `Network`, a frame of edges or a list of tuples offers its
-        edges, by their weights, or 1 without any. Weights may be negative.
+        triangle is enough. A graph, a `Network`, a frame of edges, a list of tuples or a dict by
+        pair offers its edges, by their weights, or 1 without any. Weights may be negative.
     b : int, sequence of int, Series or mapping by label, or DegreeDistribution
         The degrees. If their sum is odd, one node ends one short: see `Matching.short_node`.
     directed : bool
-        Each node gets `b` edges out and `b` in. `b` may then also have two columns: out and in.
+        Each node gets `b` edges out and `b` in. `b` may then also have two columns: out and
+        then in, unless a frame's first is named `in` or `in_degree`.
     min_degree : as `b`, optional
         Lets each degree be anything from this to `b`.
     known : KnownPairs, or matrix of 1, 0 and NaN, optional

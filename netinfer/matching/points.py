@@ -51,8 +51,8 @@ def match_points(
     Parameters
     ----------
     X : array, sparse matrix or data frame
-        One row per node. In a frame, categories become 0/1 columns, and a blank adds its column's
-        variance to the node's squared distances.
+        One row per node. In a frame, categories become 0/1 columns, dates count in days, and a
+        blank adds its column's variance to the node's squared distances.
     b, min_degree, known, method
         As in `max_weight_b_matching`.
     metric : str or callable
@@ -129,7 +129,8 @@ def match_between(
     b, capacity, min_load, partial, known
         As in `assign`, whose rows are those of `X`, and whose columns are the rows of `Y`.
     groups : column name, or a pair of sequences or Series, optional
-        Allow only pairs within a group. One sequence may also list `X`'s groups and then `Y`'s.
+        Allow only pairs within a group. One sequence may also list `X`'s groups and then `Y`'s, and
+        one Series may give both by label if the tables share none.
     metric, caliper, standardize, n_jobs, progress
         As in `match_points`.
 

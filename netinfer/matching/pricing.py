@@ -279,10 +279,8 @@ class _Pricing:
         willing = willing[np.argsort(self.vertices.cells[willing], kind="stable")]
         coverage, dealt = self.coverage * (self.cover_cost == np.inf), []
         for level in 0, 1:
-            rows, columns = (
-                wanting[coverage[wanting] == level],
-                willing[coverage[willing] < 2 - level],
-            )
+            rows = wanting[coverage[wanting] == level]
+            columns = willing[coverage[willing] < 2 - level]
             spans = np.searchsorted(np.sort(columns), self.vertices.partners[rows])
             dealt.append(
                 deal_partners(

@@ -122,7 +122,8 @@ def pose(
 ) -> Problem:
     """State the problem. `degrees` and `known` speak of the caller's nodes."""
     nodes = vertices.nodes
-    rows = vertices.constraints(resolve_known(known, replace(nodes, groups=None), "known"))
+    given = resolve_known(known, replace(nodes, groups=None), "known", forces_edges=True)
+    rows = vertices.constraints(given)
     if len(rows.edges) and (isinstance(costs, EdgeCosts) or caliper < np.inf):
         for pair in vertices.edges(rows.edges[~(costs.of(rows.edges) <= caliper)])[:1]:
             fault = "not an edge of the graph" if scale else "beyond the caliper"

@@ -84,14 +84,14 @@ def _exclude_lowest(route: "_Route", size: float, unit: float) -> Exclusion | No
     problem = route.problem
     if not isinstance(problem.costs, EdgeCosts | MatrixCosts) or problem.degrees.steps is not None:
         return None
-    pairs = problem.costs.below(min(route.lowest / 1024, -4 * size))
+    threshold = min(route.lowest / 1024, -4 * size)
+    pairs = problem.costs.below(threshold)
     bonus = 4 * unit * (problem.most_edges + 2)
     if route.lowest - bonus == -math.inf:
         return None
     trial = route.for_variant(problem.favouring(pairs, bonus))
     solution = trial.solve(2 * unit)
-    is_chosen = solution.costs < min(route.lowest / 1024, -4 * size)
-    if is_chosen.any() or solution.certificate.unit > 2 * unit:
+    if (solution.costs < threshold).any() or solution.certificate.unit > 2 * unit:
         return None
     return Exclusion(pairs, bonus, solution.certificate)
 

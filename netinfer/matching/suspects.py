@@ -117,10 +117,8 @@ class _Lifted:
     def within(self, rows: slice, columns: slice, of_rows: Floats, of_columns: Floats) -> Booleans:
         """At least the pairs that cost no more than `of_rows + of_columns`."""
         is_open = of_columns == np.inf
-        own, others = (
-            -2 * self._lift(rows, of_rows),
-            self._lift(columns, np.where(is_open, 0, of_columns)),
-        )
+        own = -2 * self._lift(rows, of_rows)
+        others = self._lift(columns, np.where(is_open, 0, of_columns))
         own[:, -2:] = own[:, :-3:-1] / -2
         excess = own @ others.T
         for category in self.costs.categories:

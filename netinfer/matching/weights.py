@@ -89,7 +89,8 @@ def _read_matrix(form: Matrix, vertices: Vertices, reading: Reading) -> tuple[Fl
     if vertices.has_sides and matrix.dtype.kind == "f" and not np.isfinite(matrix).all():
         is_wrong = _are_wrong(matrix, reading) & (rows[:, None] != columns)
         for row, column in np.argwhere(is_wrong)[:1]:
-            _refuse_weight(vertices, (row, len(rows) + column), matrix[row, column])
+            pair = row, len(rows) + column
+            _refuse_weight(vertices, pair, matrix[row, column], reading.infinity_forbids)
         is_forbidden = np.isinf(matrix)
     costs, scale = _as_costs(matrix, reading)
     if is_forbidden is not None:
@@ -107,7 +108,7 @@ def _read_edges(table: EdgeTable, vertices: Vertices, reading: Reading) -> tuple
         values = values.take(numbers.astype(np.intp))
     if values.dtype.kind == "f" and not (is_finite := np.isfinite(values)).all():
         for edge in np.flatnonzero(_are_wrong(values, reading))[:1]:
-            _refuse_weight(vertices, ends[edge], values[edge])
+            _refuse_weight(vertices, ends[edge], values[edge], reading.infinity_forbids)
         ends, values = ends[is_finite], values[is_finite]
     # A file does not tell 3 from 3.0, and whole numbers can be matched exactly.
     if table.is_text and ((values % 1 == 0) & (np.abs(values) < EXACT_LIMIT)).all():
@@ -212,11 +213,15 @@ def _as_costs(values: Numbers, reading: Reading) -> tuple[Floats, Scale]:
     return np.negative(costs, out=costs) if sign < 0 else costs, Scale(sign, offset, is_integer)
 
 
-def _refuse_weight(vertices: Vertices, pair: Iterable[int], weight: float) -> NoReturn:
+def _refuse_weight(
+    vertices: Vertices, pair: Iterable[int], weight: float, infinity_forbids: bool = False
+) -> NoReturn:
+    fault = f"The weight of {vertices.name(pair)} is {'NaN' if np.isnan(weight) else 'infinite'}"
+    if infinity_forbids:
+        raise ValueError(f"{fault}. To rule out a pair, give it an infinite cost.")
     raise ValueError(
-        f"The weight of {vertices.name(pair)} is "
-        f"{'NaN' if np.isnan(weight) else 'infinite'}, but weights must be finite. To rule out a "
-        "pair, list it among the known non-edges, or leave it out of a sparse graph."
+        f"{fault}, but weights must be finite. To rule out a pair, leave it out of a sparse graph, "
+        "or give it any finite weight and list it among the known non-edges."
     )
 
 

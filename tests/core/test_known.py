@@ -20,6 +20,11 @@ def test_pairs_are_found_by_label_in_any_order():
     assert known.non_edges.tolist() == [[0, 1]]
 
 
+def test_a_frame_gives_its_ends_by_name():
+    frame = pd.DataFrame({"year": [1999], "target": ["a"], "source": ["b"]})
+    assert KnownPairs(frame).edges.tolist() == [["b", "a"]]
+
+
 def test_tuples_can_be_labels():
     known = resolve_known(
         KnownPairs([((0, 1), (1, 1))]), PairSpace(as_labels([(0, 0), (0, 1), (1, 1)]))

@@ -49,7 +49,8 @@ def forms_of(frame, *, directed=False, two_mode=False):
         nx.set_node_attributes(graph, dict(zip(labels, sides, strict=True)), "bipartite")
     partners = frame.columns if two_mode else None
     yield Network(pairs, weights, frame.index, directed=directed, partners=partners)
-    yield from (frame, graph, other, triples)
+    by_pair = {(u, v): w for u, v, w in triples}
+    yield from (frame, graph, other, triples, by_pair, pd.Series(by_pair))
     for columns in ["source", "target", "weight"], ["from", "to", "hours"], ["u", "v", "cost"]:
         yield pd.DataFrame(triples, columns=columns)
 
@@ -83,13 +84,22 @@ def test_symmetric_tuples_are_a_matrix():
 
 def test_a_frame_gives_out_and_in_degrees_by_label():
     b = pd.DataFrame({"out": [2, 1, 0], "in": [0, 1, 2]}, index=[2, 1, 0])
-    matching = max_weight_b_matching(np.ones((3, 3)), b, directed=True)
-    assert matching.edges.tolist() == [[1, 0], [2, 0], [2, 1]]
+    for degrees in b, b[["in", "out"]]:
+        matching = max_weight_b_matching(np.ones((3, 3)), degrees, directed=True)
+        assert matching.edges.tolist() == [[1, 0], [2, 0], [2, 1]]
 
 
 def test_edges_without_weights_weigh_one():
     for edges in [(0, 1), (1, 2), (2, 3)], [["a", "b"], ["b", "c"], ["c", "d"]], nx.path_graph(4):
         assert max_weight_b_matching(edges, 1).weight == 2
+
+
+def test_weights_that_may_have_been_missed_are_announced():
+    frame = pd.DataFrame({"worker": ["al"], "task": ["x"], "time": [5]})
+    with pytest.warns(UserWarning, match="weight of 1.*'time'"):
+        assign(frame)
+    with pytest.warns(UserWarning, match="weight of 1.*'cost'"):
+        min_weight_b_matching(nx.Graph([(0, 1, {"cost": 5})]), 1)
 
 
 @pytest.mark.parametrize("convert", ["to_networkx", "to_igraph"])

@@ -263,3 +263,46 @@ def test_groups_in_any_form(groups):
 def test_bad_input_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+CASES = pd.DataFrame({"age": [1.0, 5, 9], "sex": list("fmm")})
+CONTROLS = pd.DataFrame({"sex": list("mmf"), "age": [1.0, 5, 9]})
+
+
+def test_one_series_of_groups_needs_distinct_labels():
+    with pytest.raises(ValueError, match="share labels"):
+        match_between(CASES, CONTROLS, groups=CASES.sex)
+    controls = CONTROLS.set_axis([3, 4, 5])
+    groups = pd.concat([controls.sex, CASES.sex])
+    assert match_between(CASES, controls, groups=groups).weight == 64 + 16 + 16
+
+
+@pytest.mark.parametrize("sex", [list("MMF"), [1, 1, 0], [True, True, False]])
+def test_levels_that_are_written_differently_are_announced(sex):
+    controls = CONTROLS.assign(sex=sex)
+    with pytest.warns(UserWarning, match="'sex' has no effect.* the first has 'f', 'm'"):
+        match_between(CASES, controls)
+    with pytest.warns(UserWarning, match="share no group: the first has 'f', 'm'"):
+        match_between(CASES, controls, groups="sex", partial=True)
+
+
+@pytest.mark.parametrize("age", [["low", "mid", "high"], pd.to_datetime(["2001", "2002", "2003"])])
+def test_numbers_that_the_other_table_spoils_are_announced(age):
+    with pytest.warns(UserWarning, match="'age' has no effect"):
+        match_between(CASES, CONTROLS.assign(age=age))
+
+
+@pytest.mark.parametrize("known", [KnownPairs([("al", "bo")]), [("x", "y")]])
+def test_an_edge_cannot_be_forced_within_a_side(known):
+    with pytest.raises(InfeasibleError, match="sides rule out"):
+        assign(pd.DataFrame(np.eye(2), ["al", "bo"], ["x", "y"]), known=known)
+
+
+@pytest.mark.parametrize("dtype", [float, "Int64"])
+def test_a_blank_cost_or_bound_is_named(dtype):
+    costs = pd.DataFrame({"x": [1, None], "y": [2, 3]}, ["al", "bo"], dtype=dtype)
+    for form in costs, costs.reset_index():
+        with pytest.raises(ValueError, match=r"\('bo', 'x'\) is NaN.* infinite cost"):
+            assign(form)
+    with pytest.raises(ValueError, match="not nan for node 'bo'"):
+        assign(costs.fillna(0), costs.x)
