@@ -16,7 +16,7 @@ from netinfer.core.pair_space import PairSpace, split_groups
 from netinfer.core.resources import require_memory
 from netinfer.core.types import Floats, Integers, Labels, Table
 from netinfer.matching.problem import EXACT_LIMIT
-from netinfer.matching.vertices import Vertices, space_like
+from netinfer.matching.vertices import Vertices
 
 if TYPE_CHECKING:
     from netinfer.tables import Attributes, Category, Column
@@ -100,11 +100,10 @@ def read_features(
     tables: Sequence[Table],
     groups: Any = None,
     *,
-    like: object = None,
     directed: bool = False,
     column_types: Mapping[Any, str] | None = None,
 ) -> Features:
-    """One table, or one for each side. See `space_like` for `like`.
+    """One table, or one for each side.
 
     Rows are put in order first, so that not even the last bit of a mean depends on theirs.
     """
@@ -116,7 +115,7 @@ def read_features(
     if sum(map(len, sides)) < 2 or not all(map(len, sides)):
         counts = " and ".join(str(len(labels)) for labels in sides)
         raise ValueError(f"A network needs at least two nodes, but the rows number {counts}.")
-    nodes = space_like(like, PairSpace.of(*sides, directed=directed))
+    nodes = PairSpace.of(*sides, directed=directed)
     groups = groups_of_sides(groups, sides)
     vertices = Vertices.of(nodes.within(groups))
     if len(sides) == 2 and not np.diff(vertices.partners).any():

@@ -1,7 +1,7 @@
 """b-matchings of weighted graphs, and of the costs between two sets."""
 
 import functools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -18,7 +18,7 @@ from netinfer.matching.distribution import match_degrees
 from netinfer.matching.forms import read_graph, read_sides, with_zeros
 from netinfer.matching.problem import pose
 from netinfer.matching.result import Matching, best_matching
-from netinfer.matching.vertices import Vertices, space_like
+from netinfer.matching.vertices import Vertices
 from netinfer.matching.weights import Reading, costs_of
 
 
@@ -189,7 +189,7 @@ def match_weights(
 
 def match_blocks(
     cost_rows: Callable[[Integers], Floats],
-    nodes: int | Iterable[object] | PairSpace,
+    space: PairSpace,
     b: DegreeLike,
     *,
     min_degree: DegreeLike | None = None,
@@ -204,13 +204,10 @@ def match_blocks(
     (len(rows), n). They must be finite, but for the diagonal, and symmetric unless directed. It is
     called on blocks of about two million cells, a few times over for all rows.
 
-    `nodes` is their number, their labels, or a `PairSpace`. The direction, sides and groups are
-    those of that space or else, if `known` is a `KnownRows`, of `known.space`. With a direction,
-    the costs are those from each source, and `b` and `min_degree` may be (n, 2) arrays of out- and
-    in-degrees. With two sides, the costs are from rows of the first to all of the second. The rest
-    is as in `match_points`.
+    If `space` is directed, the costs are those from each source, and `b` and `min_degree` may be
+    (n, 2) arrays of out- and in-degrees. If it has two sides, the costs are from rows of the first
+    to all of the second. The rest is as in `match_points`.
     """
-    space = nodes if isinstance(nodes, PairSpace) else space_like(known, PairSpace.of(nodes))
     vertices = Vertices.of(space)
     costs = BlockCosts(vertices, functools.partial(_by_vertex, cost_rows, vertices))
     problem = pose(vertices, costs, read_degrees(space, b, min_degree, partial), known)

@@ -3,6 +3,7 @@
 import functools
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,7 +12,6 @@ from scipy import sparse
 from netinfer.core.degrees import DegreeLike
 from netinfer.core.errors import quote
 from netinfer.core.known import KnownRows
-from netinfer.core.pair_space import PairSpace
 from netinfer.core.types import Floats, Table
 from netinfer.core.validation import check_choice, check_flag, check_number
 from netinfer.matching.costs import Loss, PointCosts
@@ -22,7 +22,7 @@ from netinfer.matching.metrics import Metric, checked_points, point_costs
 from netinfer.matching.problem import pose
 from netinfer.matching.result import Matching, best_matching
 from netinfer.matching.solver import solve
-from netinfer.matching.vertices import Vertices, space_like
+from netinfer.matching.vertices import Vertices
 
 if TYPE_CHECKING:
     from netinfer.tables import Category
@@ -78,17 +78,12 @@ def match_points(
     Matching
         Its `scores` are the distances, shortest first.
 
-    Notes
-    -----
-    Within netinfer, `known` may be a `KnownRows`, whose space then gives the direction, sides and
-    groups. With a direction, `b` and `min_degree` may be (n, 2) arrays of out- and in-degrees.
-
     Examples
     --------
     >>> match_points([[0], [9], [1], [11]], 1).edges.tolist()
     [[0, 2], [1, 3]]
     """
-    table = read_features([X], groups, like=known)
+    table = read_features([X], groups)
     return match_table(
         table,
         read_degrees(table.vertices.nodes, b, min_degree, partial),
@@ -235,7 +230,10 @@ def match_mapped_points(
     n_jobs: int | None = None,
     progress: bool = False,
 ) -> Matching:
-    """`match_points` for a learner, whose weighted `categories` add to the squared distances."""
+    """`match_points` for a learner, whose weighted `categories` add to the squared distances.
+
+    The direction, sides and groups are those of `known.space`. The nodes are row numbers.
+    """
     costs = _mapped_costs(points, categories, known)
     degrees = read_degrees(costs.vertices.nodes, b, None, partial)
     problem = pose(costs.vertices, costs, degrees, known=known)
@@ -268,6 +266,6 @@ def match_points_with_loss(
 
 
 def _mapped_costs(points: Floats, categories: "Sequence[Category]", known: KnownRows) -> PointCosts:
-    vertices = Vertices.of(space_like(known, PairSpace.of(len(points))))
+    vertices = Vertices.of(replace(known.space, labels=np.arange(len(points))))
     coded = tuple(each.take(vertices.rows) for each in categories if each.weight)
     return PointCosts(vertices, checked_points(points[vertices.rows]), categories=coded)

@@ -150,10 +150,3 @@ class Vertices:
         loops = np.arange(len(self)).reshape(2, -1).T
         non_edges = self.space.unique(np.vstack([known.non_edges, loops]))
         return replace(known, non_edges=non_edges).covering()
-
-
-def space_like(known: object, nodes: PairSpace) -> PairSpace:
-    """These nodes, with the direction, sides and groups of `known` if it is a `KnownRows`."""
-    if not isinstance(known, KnownRows) or known.n_nodes != nodes.n_nodes:
-        return nodes
-    return replace(known.space, labels=nodes.labels)

@@ -78,7 +78,9 @@ def test_awkward_shapes_are_solved_alike_everywhere(shape, b, metric, on_every_p
 
 def test_a_matrix_gives_the_same_edges_on_one_thread_or_two():
     weights = squareform(np.random.default_rng(0).integers(3, size=600 * 599 // 2))
-    one, two = (match_blocks(weights.__getitem__, 600, 3, n_jobs=n_jobs) for n_jobs in (1, 2))
+    one, two = (
+        match_blocks(weights.__getitem__, PairSpace.of(600), 3, n_jobs=n_jobs) for n_jobs in (1, 2)
+    )
     np.testing.assert_array_equal(one.edges, two.edges)
 
 
@@ -154,7 +156,7 @@ def test_weighted_categories_add_to_the_distances(weights):
 
 def test_blocks_of_either_sign():
     costs = squareform(np.random.default_rng(0).standard_normal(150 * 149 // 2) ** 5)
-    matching = match_blocks(costs.__getitem__, 150, 4, min_degree=1)
+    matching = match_blocks(costs.__getitem__, PairSpace.of(150), 4, min_degree=1)
     assert matching.weight == pytest.approx(on_every_edge(costs, 4, min_degree=1), rel=1e-12)
 
 

@@ -25,7 +25,7 @@ from netinfer import (
 )
 from netinfer.core.known import resolve_known
 from netinfer.core.pair_space import PairSpace
-from netinfer.matching import Matching, match_blocks, match_points_with_loss
+from netinfer.matching import Matching, match_blocks, match_mapped_points, match_points_with_loss
 from netinfer.matching.solution import Solution
 from tests.matching.oracles import gaussian
 
@@ -208,13 +208,14 @@ def test_the_learners_entry_points_take_their_space_from_known(kind, route):
         costs[*pairs.T] = np.where(status == 0, np.nan, distances[*pairs.T])
         forced[*known.edges.T] = True
         across = distances[:, space.sides[1]]
-        matching = (
-            match_points(points, b, min_degree=least, known=known)
-            if route == "points"
-            else match_blocks(across.__getitem__, labels, b, min_degree=least, known=known)
-        )
-    bounds = least.T.ravel(), b.T.ravel()
-    _, expected = optimum_by_highs(costs, *bounds, forced, has_sides=kind == "directed")
+        if route == "points":
+            matching = match_mapped_points(points, b, known, partial=True)
+        else:
+            matching = match_blocks(across.__getitem__, space, b, min_degree=least, known=known)
+    is_partial = route == "points"
+    bounds = least.T.ravel() * (not is_partial), b.T.ravel()
+    options = {"has_sides": kind == "directed", "largest": is_partial}
+    _, expected = optimum_by_highs(costs, *bounds, forced, **options)
     assert matching.weight == costs[*matching.edges.T].sum() == pytest.approx(expected)
     assert (matching.directed, matching.space.n_first) == (space.directed, space.n_first)
     assert matching.verify()
