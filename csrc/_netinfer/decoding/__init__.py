@@ -1,1 +1,1 @@
-"""Choosing the best pairs from blocks of their scores."""
+"""Scoring pairs by products, lines and trees, and choosing the best from blocks of scores."""

@@ -8,4 +8,5 @@ finders     `finder`, `row_bounds` and `shortlist` find the best open pair among
             `leading_nodes` each know one scorer, and pass over the nodes only now and then.
 scorers     one per node kernel L (see `scorer.pxd`). Each caches enough to say what adding or
             removing an edge would do to tr(K L), without forming L. K comes from `kernel`.
+            Those on shortest paths build on `path_scorer`, and two of them on `centrality`.
 """
