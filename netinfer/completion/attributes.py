@@ -7,6 +7,7 @@ import numpy as np
 from scipy import linalg, sparse
 from sklearn.utils.extmath import row_norms
 
+from netinfer.completion.blanks import cells_of
 from netinfer.completion.columns import ColumnTerm, Levels, Term, category_levels, number_levels
 from netinfer.completion.geometry import Distance, Points
 from netinfer.completion.logistic import fit_logistic
@@ -150,16 +151,7 @@ def _owners(points: Points) -> Integers:
 
 
 def _cells(points: Points, at: int) -> Floats:
-    attributes = points.attributes
-    if at < 0:
-        return points.components[:, -1 - at]
-    if at in attributes.categories:
-        codes = attributes.categories[at].codes
-        return np.where(codes < 0, np.nan, codes)
-    cells = dense(attributes.values[:, attributes.columns[at].features]).ravel()
-    if attributes.columns[at].n_blank:
-        return np.where(dense(attributes.blank_variance[:, [at]]).ravel() > 0, np.nan, cells)
-    return cells
+    return points.components[:, -1 - at] if at < 0 else cells_of(points.attributes, at)
 
 
 def _coordinates(points: Points, features: Integers) -> tuple[Floats, Floats]:

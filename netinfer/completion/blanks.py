@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from netinfer.core.types import Booleans, Integers
+from netinfer.core.types import Booleans, Floats, Integers
 from netinfer.decoding.batches import dense
 from netinfer.tables import Attributes
 from netinfer.tables.cells import TextColumn
@@ -38,7 +38,7 @@ class Donors:
         usual = self.attributes.columns.n_blank / n_donors
         if not len(unfamiliar := np.flatnonzero(columns.n_blank / n_rows > _FAMILIAR * usual)):
             return table, is_filled
-        given, table = _as_frame(self.table, columns.names), _as_frame(table, columns.names)
+        given, table = as_frame(self.table, columns.names), as_frame(table, columns.names)
         by_row = rng.integers(n_donors, size=n_rows)
         for at, name in zip(unfamiliar.tolist(), columns.names[unfamiliar], strict=True):
             rows, donors = attributes.blank_variance[:, [at]].nonzero()[0], by_row.copy()
@@ -54,7 +54,7 @@ class Donors:
 
     def without(self, rows: Integers, columns: Integers) -> Any:
         """The fitted table with these cells blank."""
-        table = _as_frame(self.table, self.attributes.columns.names)
+        table = as_frame(self.table, self.attributes.columns.names)
         for at in np.unique(columns).tolist():
             is_blank = np.isin(np.arange(len(table)), rows[columns == at])
             table.isetitem(at, table.iloc[:, at].astype(object).mask(is_blank).to_numpy())
@@ -67,13 +67,24 @@ class Donors:
         return donors[order[levels[order] >= 0]]
 
 
+def cells_of(attributes: Attributes, at: int) -> Floats:
+    """A column's numbers, or its category's codes, with NaN for a blank."""
+    if at in attributes.categories:
+        codes = attributes.categories[at].codes
+        return np.where(codes < 0, np.nan, codes)
+    cells = dense(attributes.values[:, attributes.columns[at].features]).ravel()
+    if attributes.columns[at].n_blank:
+        return np.where(dense(attributes.blank_variance[:, [at]]).ravel() > 0, np.nan, cells)
+    return cells
+
+
 def count_fillings(is_filled: Booleans) -> int:
     """More fillings leave less noise in the mean, so a small table gets more."""
     count = np.clip(_ROWS_IN_ALL // len(is_filled), _FEWEST_FILLINGS, _MOST_FILLINGS)
     return int(count) if is_filled.any() else 1
 
 
-def _as_frame(table: Any, names: "pd.Index") -> pd.DataFrame:
+def as_frame(table: Any, names: "pd.Index") -> pd.DataFrame:
     """A copy that has the fitted columns' names, however the encoder matched them."""
     if not isinstance(table, pd.DataFrame):
         return pd.DataFrame(dense(table), columns=names)

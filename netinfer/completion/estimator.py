@@ -16,7 +16,7 @@ from netinfer.completion.candidates import likely_pairs
 from netinfer.completion.decoding import decode
 from netinfer.completion.evidence import EvidenceSource
 from netinfer.completion.fitting import draw_unlisted, fit_model, model_of
-from netinfer.completion.inputs import Nodes, Reader
+from netinfer.completion.inputs import Reader, Tables
 from netinfer.completion.model import Averaged
 from netinfer.completion.scored import Scored
 from netinfer.completion.training import TrainingPairs, find_seen_nodes
@@ -172,15 +172,16 @@ class NetworkCompleter(BaseEstimator):
         n_threads, rng = thread_count(self.n_jobs), check_seed(self.random_state)
         reader = Reader(self.column_types, self.directed, self.attribute_kernel is not None)
         with thread_limits(1):  # The folds and the blocks of pairs are parallel instead.
-            read = partial(reader.read, X, y, partners, pair_attributes, groups, n_threads)
-            known, training, degrees = self._known_of(y, nodes := read())
+            read = partial(reader.read, X, y, partners, pair_attributes, groups)
+            known, training, degrees = self._known_of(y, tables := read())
             settings.require_both_outcomes(training)
-            if reader.leave_out_idle_columns(find_seen_nodes(training.known)):
-                known, training, degrees = self._known_of(y, nodes := read())
-            source = taught = EvidenceSource(nodes, n_threads)
-            blanks = reader.lend_blanks(find_seen_nodes(training.known))
-            if any(each is not None for each in blanks):
-                taught = EvidenceSource(read(blanks=blanks), n_threads)
+            if reader.leave_out_idle_columns(tables, find_seen_nodes(training.known)):
+                known, training, degrees = self._known_of(y, tables := read())
+            source = taught = EvidenceSource(reader.nodes(tables, n_threads), n_threads)
+            blanked = reader.blanked(tables, find_seen_nodes(training.known))
+            if blanked is not tables:
+                taught = EvidenceSource(reader.nodes(blanked, n_threads), n_threads)
+            del tables, blanked  # They may hold matrices of similarities, which are large.
             fit, model, hidden = fit_model(
                 source, taught, training, self.missing, rng, n_threads, self.progress
             )
@@ -230,22 +231,26 @@ class NetworkCompleter(BaseEstimator):
         """
         check_is_fitted(self)
         settings.check(self.get_params(deep=False))
-        fit, n_threads = self._scored.fit, thread_count(self.n_jobs)
+        fit, reader, n_threads = self._scored.fit, self._reader, thread_count(self.n_jobs)
+
+        def source_of(tables: Tables) -> EvidenceSource:
+            return EvidenceSource(reader.nodes(tables, n_threads), n_threads)
+
         with thread_limits(1):
-            read = partial(self._reader.read, X, y, partners, pair_attributes, groups, n_threads)
-            nodes = read()
-            known, training, degrees = self._known_of(y, nodes)
-            if not (len(known.edges) or nodes.has_attributes):
+            tables = reader.read(X, y, partners, pair_attributes, groups)
+            first, is_filled = reader.filled(tables, 0)
+            others = range(1, count_fillings(is_filled))
+            known, training, degrees = self._known_of(y, tables, 1 + len(others))
+            source = source_of(first)
+            if not (len(known.edges) or source.nodes.has_attributes):
                 raise ValueError("These nodes have neither attributes nor known edges to go by.")
-            source = EvidenceSource(nodes, n_threads)
             likely = likely_pairs(source, training.known, fit.first_stage, n_threads)
             unlisted = draw_unlisted(training, likely)
-            others = range(1, count_fillings(nodes.is_filled))
             models = []
-            for each in source, *(EvidenceSource(read(other), n_threads) for other in others):
+            for each in source, *(source_of(reader.filled(tables, seed)[0]) for seed in others):
                 evidence = each.evidence(training.known, fit.first_stage)
                 models.append(model_of(evidence, fit.classifiers, training, self.missing, unlisted))
-            scores = Averaged(models, nodes.is_filled) if others else models[0]
+            scores = Averaged(models, is_filled) if others else models[0]
             scored = Scored(fit, source, known, training, models[0], scores)
             return self._decoded(scored, n_threads, degrees, self.n_edges, self.structure)[0]
 
@@ -325,15 +330,17 @@ class NetworkCompleter(BaseEstimator):
         tags.input_tags.sparse = tags.target_tags.required = True
         return tags
 
-    def _known_of(self, y: Any, nodes: Nodes) -> tuple[KnownRows, TrainingPairs, Degrees]:
-        given = resolve_known(y, nodes.given)
+    def _known_of(
+        self, y: Any, tables: Tables, n_models: int = 1
+    ) -> tuple[KnownRows, TrainingPairs, Degrees]:
+        given = resolve_known(y, tables.given)
         given.require_one_side(
             "The known network", f"Give the second side as {option('partners')}."
         )
         degrees = settings.degrees_for(self.degrees, given)
-        known = given.take(nodes.order)
-        settings.require_room(known, count_fillings(nodes.is_filled))
-        degrees = degrees[nodes.order] if isinstance(degrees, np.ndarray) else degrees
+        known = given.take(tables.order)
+        settings.require_room(known, n_models)
+        degrees = degrees[tables.order] if isinstance(degrees, np.ndarray) else degrees
         new_nodes = settings.has_new_nodes(known, self.new_nodes, self.missing, degrees)
         return known, TrainingPairs.from_known(known, new_nodes), degrees
 

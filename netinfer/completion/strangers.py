@@ -7,20 +7,37 @@ from typing import Any
 
 import numpy as np
 
-from netinfer.core.types import Booleans, Integers
+from netinfer.completion.blanks import cells_of
+from netinfer.core.types import Booleans, Floats, Integers
 from netinfer.tables import Attributes
 
 # One seen node in so many borrows blanks, if under a quarter as many have their own.
 _SEEN_PER_BORROWER, _FEWEST_BORROWERS = 16, 4
+_SEEN_PER_EXCEPTION = 16
+# In a wider table, such as one of words, the columns that only new nodes use still show likeness.
+_FEW_FEATURES = 64
 
 
 def idle_columns(attributes: Attributes, is_seen: Booleans) -> list[Any]:
-    """The columns in which the seen nodes are all alike. They would only set the new ones apart."""
-    columns = attributes.columns
-    if not is_seen.any() or not isinstance(attributes.values, np.ndarray):
+    """The columns in which the seen nodes are alike. They would only set the new ones apart."""
+    if is_seen.all() or not is_seen.any() or attributes.values.shape[1] > _FEW_FEATURES:
         return []
-    varies = np.append(0, np.cumsum(np.ptp(attributes.values[is_seen], axis=0) > 0))
-    return [*columns.names[(np.diff(varies[columns.bounds]) == 0) & (columns.kinds != "ignored")]]
+    used = np.flatnonzero(attributes.columns.kinds != "ignored").tolist()
+    return [
+        attributes.columns[at].name for at in used if _is_idle(cells_of(attributes, at), is_seen)
+    ]
+
+
+def _is_idle(cells: Floats, is_seen: Booleans) -> bool:
+    """Blanks aside, no seen node stands out; or a few do, and most of the new ones."""
+    is_filled = ~np.isnan(cells)
+    values, counts = np.unique(cells[is_seen & is_filled], return_counts=True)
+    if len(values) < 2:
+        return True
+    stands_out = is_filled & (cells != values[counts.argmax()])
+    n_seen, of_new = stands_out[is_seen].sum(), stands_out[~is_seen]
+    is_rare = n_seen * _SEEN_PER_EXCEPTION < is_seen.sum() and 4 * n_seen < of_new.sum()
+    return bool(is_rare and of_new.mean() > 0.5)
 
 
 def borrowed_blanks(attributes: Attributes, is_seen: Booleans) -> tuple[Integers, Integers]:

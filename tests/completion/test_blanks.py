@@ -3,9 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from scipy.special import expit
 
 from netinfer import NetworkCompleter
+from netinfer.completion.strangers import idle_columns
+from netinfer.tables import encode_table
 
 N_NODES = 150
 
@@ -89,11 +92,42 @@ def test_what_only_new_nodes_have_does_not_cost_them_their_edges(change):
     assert expected == pytest.approx(found, rel=0.4)
 
 
-def test_a_column_that_only_marks_the_new_nodes_changes_nothing():
+WAVE = 1.0 + IS_NEW
+IS_FIRST = np.arange(N_NODES) == 0
+
+
+@pytest.mark.parametrize(
+    "wave",
+    [WAVE, WAVE + IS_FIRST, np.where(IS_FIRST, None, np.where(IS_NEW, "late", "early"))],
+    ids=["all", "but for one seen node", "but for a blank"],
+)
+def test_a_column_that_only_marks_the_new_nodes_changes_nothing(wave):
     table, truth = school(0)
-    model, chances, _ = chances_of_new_nodes(table.assign(wave=1 + IS_NEW), truth)
+    model, chances, _ = chances_of_new_nodes(table.assign(wave=wave), truth)
     np.testing.assert_allclose(chances, chances_of_new_nodes(table, truth)[1])
-    assert model.columns_[-1].note == "the same in all seen nodes"
+    assert model.columns_[-1].note == "the seen nodes hardly differ"
+
+
+def test_idle_columns_are_found_in_a_sparse_table_and_a_rare_flag_is_kept():
+    is_rare = np.arange(N_NODES) % 30 == 0
+    table = sparse.csr_array(np.column_stack([is_rare, WAVE]))
+    assert idle_columns(encode_table(table, standardize=True), ~IS_NEW) == [1]
+
+
+def test_two_arrays_may_be_followed_by_frames_with_blanks():
+    table, truth = school(0)
+    first, second = (table[["age"]][rows] for rows in (slice(30), slice(30, 60)))
+    model = NetworkCompleter(n_edges=9, random_state=0)
+    model.fit(first.to_numpy(), truth[:30, 30:60], partners=second.to_numpy())
+    network = model.predict_network(first.mask(first > 1), partners=second)
+    assert len(network.edges) == 9
+
+
+def test_a_later_profile_is_read_by_the_fitted_columns():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 35))).add_prefix("sample ")
+    model = NetworkCompleter(n_edges=9, random_state=0).fit(table, np.corrcoef(table) > 0.2)
+    same, wider = map(model.predict_network, (table, table.assign(size=100.0 * table.index)))
+    np.testing.assert_allclose(wider.scores, same.scores)
 
 
 def test_either_of_two_sides_may_have_new_nodes_with_blanks():
