@@ -62,6 +62,16 @@ class Classifier:
         logits = self.bent(self.lines.logits(values))
         return logits if self.trees is None else self.last(logits + self.trees.logits(values))
 
+    def levelled(self, examples: Examples) -> "Classifier":
+        """Shifted so that the chances of these examples add up to their edges."""
+        sample = examples.sample
+        if sample.linked.all() or not sample.linked.any():
+            return self
+        offset = _offset_for(sample, self.logits(examples.values))
+        if self.trees is None:
+            return replace(self, bent=replace(self.bent, height=self.bent.height + offset))
+        return replace(self, last=replace(self.last, height=self.last.height + offset))
+
 
 def with_bends(classifier: Classifier, sample: Sample, sums: Floats) -> Classifier:
     """Calibrate the lines by the `sums` that held-out pairs had, if they hold enough edges."""

@@ -1,5 +1,6 @@
 """The estimator."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any, Self
 
@@ -15,7 +16,7 @@ from netinfer.completion.blanks import count_fillings
 from netinfer.completion.candidates import likely_pairs
 from netinfer.completion.decoding import decode
 from netinfer.completion.evidence import EvidenceSource
-from netinfer.completion.fitting import draw_unlisted, fit_model, model_of
+from netinfer.completion.fitting import classifiers_for, draw_unlisted, fit_model, model_of
 from netinfer.completion.inputs import Reader, Tables
 from netinfer.completion.model import Averaged
 from netinfer.completion.scored import Scored
@@ -179,6 +180,10 @@ class NetworkCompleter(BaseEstimator):
                 known, training, degrees = self._known_of(y, tables := read())
             source = taught = EvidenceSource(reader.nodes(tables, n_threads), n_threads)
             blanked = reader.blanked(tables, find_seen_nodes(training.known))
+            table, on_pairs = tables.pair_table, []
+            if table and (shares := table.shortfall(known, table.coverage(training.known))).any():
+                blanked = replace(blanked, pair_table=table.thinned(shares))
+                on_pairs = [summary.describe_shortfall(table, shares)]
             if blanked is not tables:
                 taught = EvidenceSource(reader.nodes(blanked, n_threads), n_threads)
             del tables, blanked  # They may hold matrices of similarities, which are large.
@@ -197,6 +202,7 @@ class NetworkCompleter(BaseEstimator):
         record_feature_names(self, X)
         self._summary = [
             *summary.describe_training(known, training, self.missing),
+            *on_pairs,
             *summary.describe_validation(scored),
         ]
         self._decoding_summary = [
@@ -222,7 +228,8 @@ class NetworkCompleter(BaseEstimator):
             As in `fit`, with the same columns. For newcomers to the fitted network, list the old
             nodes too.
         y : KnownPairs, or a network in any form, optional
-            What is known among these nodes. Without it, their attributes alone decide.
+            What is known among these nodes. Without it, their attributes alone decide, and
+            the network is taken to be as dense as the fitted one.
 
         Returns
         -------
@@ -245,11 +252,14 @@ class NetworkCompleter(BaseEstimator):
             if not (len(known.edges) or source.nodes.has_attributes):
                 raise ValueError("These nodes have neither attributes nor known edges to go by.")
             likely = likely_pairs(source, training.known, fit.first_stage, n_threads)
+            if tables.pair_table and fit.pair_coverage is not None:
+                settings.warn_of_shortfall(tables.pair_table, known, fit.pair_coverage)
             unlisted = draw_unlisted(training, likely)
+            classifiers = classifiers_for(fit, source, training, likely, n_threads)
             models = []
             for each in source, *(source_of(reader.filled(tables, seed)[0]) for seed in others):
                 evidence = each.evidence(training.known, fit.first_stage)
-                models.append(model_of(evidence, fit.classifiers, training, self.missing, unlisted))
+                models.append(model_of(evidence, classifiers, training, self.missing, unlisted))
             scores = Averaged(models, is_filled) if others else models[0]
             scored = Scored(fit, source, known, training, models[0], scores)
             return self._decoded(scored, n_threads, degrees, self.n_edges, self.structure)[0]

@@ -97,13 +97,14 @@ def plan_folds(
 
 @dataclass(frozen=True, eq=False)
 class FoldRunner:
-    """The first stage, if there is one, learns from `sample` under `penalty`."""
+    """The first stage learns from `sample` under `penalty`. With no `learner`, it is `fitted`."""
 
     source: EvidenceSource
     training: TrainingPairs
     learner: AttributeLearner | None
     sample: Sample
     penalty: tuple[int, int] = PENALTIES[0]
+    fitted: AttributeModel | None = None
 
     def with_best_penalty(self, hidden_sets: list[Booleans]) -> "FoldRunner":
         """Choose the penalty that best predicts the pairs of hidden nodes."""
@@ -122,7 +123,7 @@ class FoldRunner:
 
     def first_stage(self, hidden: Booleans | None = None) -> AttributeModel | None:
         sample = self.sample if hidden is None else self.sample[~hidden]
-        return None if self.learner is None else self.learner.fit(sample, self.penalty)
+        return self.fitted if self.learner is None else self.learner.fit(sample, self.penalty)
 
     def run(self, fold: Fold) -> HeldOut:
         if fold.nodes is not None:

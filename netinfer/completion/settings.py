@@ -1,5 +1,6 @@
 """Checks on the completer's parameters and input, and what they settle."""
 
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from netinfer.completion.pair_table import PairTable
 from netinfer.completion.training import TrainingPairs, in_group_with_edges
 from netinfer.core.distribution import DegreeDistribution
 from netinfer.core.errors import option, quote
@@ -15,12 +17,13 @@ from netinfer.core.pair_space import PairSpace
 from netinfer.core.pairs import NO_PAIRS
 from netinfer.core.resources import require_memory
 from netinfer.core.surveys import doubt_about_unnamed, fair_sample
-from netinfer.core.types import Integers
+from netinfer.core.types import Floats, Integers
 from netinfer.core.validation import check_choice, check_count, check_flag, check_number
 from netinfer.decoding.distribution import Degrees, check_degrees
 from netinfer.decoding.families import SHAPES
 
 _BYTES_PER_EDGE, _BYTES_PER_NODE = 1500, 10_000
+_NOTABLE_SHORTFALL = 0.05
 
 
 def check(params: Mapping[str, Any]) -> None:
@@ -112,6 +115,17 @@ def require_room(known: KnownRows, n_models: int) -> None:
         f"Learning from {len(known.edges):,} edges among {known.n_nodes:,} nodes",
         "Complete a part of the network at a time.",
     )
+
+
+def warn_of_shortfall(table: PairTable, known: KnownRows, usual: Floats) -> None:
+    """`usual` is the coverage that the model learned from."""
+    if (is_short := table.shortfall(known, usual) > _NOTABLE_SHORTFALL).any():
+        warnings.warn(
+            f"In pair_attributes, far more of these pairs lack {table.name(is_short)} than in the "
+            "fit, so their probabilities may be far off. Fit a model to these nodes, or one "
+            "without those attributes.",
+            stacklevel=3,
+        )
 
 
 def check_rows(pairs: NDArray[Any], space: PairSpace) -> Integers:

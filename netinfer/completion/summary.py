@@ -3,10 +3,12 @@
 import numpy as np
 
 from netinfer.completion.edge_lists import count_unlucky_nodes
+from netinfer.completion.pair_table import PairTable
 from netinfer.completion.scored import Scored
 from netinfer.completion.training import TrainingPairs, find_seen_nodes
 from netinfer.core.known import KnownRows
 from netinfer.core.network import Network
+from netinfer.core.types import Floats
 
 _MOST_ATTRIBUTES = 6
 _FEW_EDGES = 30
@@ -54,6 +56,14 @@ def describe_training(known: KnownRows, training: TrainingPairs, missing: float)
     if len(training.known.edges) < _FEW_EDGES:
         lines.append("With so few known edges, the probabilities and the figures below are rough.")
     return lines
+
+
+def describe_shortfall(table: PairTable, shares: Floats) -> str:
+    return (
+        f"Among the attributes of pairs, the unknown pairs lack {table.name(shares > 0)} far more "
+        f"often than the known ones, so up to {100 * shares.max():.3g}% of those cells were hidden "
+        "while the model learned."
+    )
 
 
 def describe_validation(scored: Scored) -> list[str]:

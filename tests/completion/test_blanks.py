@@ -1,4 +1,4 @@
-"""Blanks, levels and flags that only new nodes have, in a fit or in `predict_network`."""
+"""What only new nodes or unknown pairs have: blanks, levels, flags or another density."""
 
 import numpy as np
 import pandas as pd
@@ -6,18 +6,18 @@ import pytest
 from scipy import sparse
 from scipy.special import expit
 
-from netinfer import NetworkCompleter
+from netinfer import KnownPairs, NetworkCompleter
 from netinfer.completion.strangers import idle_columns
 from netinfer.tables import encode_table
 
 N_NODES = 150
 
 
-def school(seed):
+def school(seed, base=-3.5):
     """Pupils link within their class, and to those of like age."""
     rng = np.random.default_rng(seed)
     age, room = rng.normal(size=N_NODES), rng.choice(list("pqrs"), N_NODES)
-    logits = -3.5 - 3 * np.abs(age[:, None] - age) + 3 * (room[:, None] == room)
+    logits = base - 3 * np.abs(age[:, None] - age) + 3 * (room[:, None] == room)
     upper = np.triu(rng.random(logits.shape) < expit(logits), 1)
     return pd.DataFrame({"age": age, "room": room}), 1.0 * (upper | upper.T)
 
@@ -71,6 +71,16 @@ def chances_of_new_nodes(table, truth):
     model = NetworkCompleter(n_edges=0, random_state=0).fit(table, survey)
     pairs = np.argwhere(IS_NEW[:, None] & ~IS_NEW)
     return model, model.score_pairs(pairs), truth[*pairs.T]
+
+
+@pytest.mark.parametrize("base", [-2, -5])
+def test_other_nodes_may_be_linked_more_densely_or_less(model, base):
+    table, truth = school(1, base)
+    is_unknown = IS_NEW[:, None] | IS_NEW
+    model.set_params(n_edges="all")
+    ranking = model.predict_network(table, np.where(is_unknown, np.nan, truth))
+    expected = ranking.scores[~ranking.is_known].sum()
+    assert expected == pytest.approx(truth[is_unknown].sum() / 2, rel=0.35)
 
 
 @pytest.mark.parametrize(
@@ -137,3 +147,41 @@ def test_either_of_two_sides_may_have_new_nodes_with_blanks():
     model = NetworkCompleter(n_edges=0, random_state=0).fit(first, survey, partners=second)
     expected = model.score_pairs(np.argwhere(np.isnan(survey))).sum()
     assert expected == pytest.approx(truth[:half, IS_NEW].sum(), rel=0.6)
+
+
+def meetings():
+    """A table of all pairs, of which those that met most are linked; and the linked ones."""
+    pairs = np.argwhere(np.triu(np.ones((80, 80)), 1))
+    met = np.random.default_rng(0).random(len(pairs))
+    return pd.DataFrame(pairs, columns=["source", "target"]).assign(met=met), pairs[met > 0.9]
+
+
+@pytest.mark.parametrize(
+    ("change", "first"),
+    [
+        (lambda table: table[table["target"] < 60], 60),
+        (lambda table: table[table["target"] < 70], 70),
+        (lambda table: table.assign(met=table["met"].where(table["target"] < 70)), 70),
+        (lambda table: table[(table["target"] < 60) & (table["met"] > 0.9)], 60),
+    ],
+    ids=["all unlisted", "some unlisted", "some blank", "only known edges listed"],
+)
+def test_unknown_pairs_that_lack_attributes_keep_their_edges(change, first):
+    table, edges = meetings()
+    survey = KnownPairs(edges[edges[:, 1] < 60], surveyed=range(60))
+    model = NetworkCompleter(n_edges=0, random_state=0)
+    model.fit(np.empty((80, 0)), survey, pair_attributes=change(table))
+    pairs = table[["source", "target"]].to_numpy()
+    chances, is_lacking = model.score_pairs(pairs), pairs[:, 1] >= first
+    assert chances[is_lacking].sum() == pytest.approx(np.sum(edges[:, 1] >= first), rel=0.3)
+    assert (chances[~is_lacking & (pairs[:, 1] >= 60) & (table["met"] > 0.92)] > 0.5).all()
+    assert "the unknown pairs lack 'met'" in " ".join(model.summary())
+    model.predict_network(np.empty((80, 0)), survey, pair_attributes=change(table))  # No warning.
+
+
+def test_later_pairs_that_lack_attributes_are_warned_of():
+    (table, edges), nodes = meetings(), np.empty((80, 0))
+    model = NetworkCompleter(n_edges=0, random_state=0).fit(nodes, edges, pair_attributes=table)
+    assert "lack 'met'" not in " ".join(model.summary())
+    with pytest.warns(UserWarning, match="far more of these pairs lack 'met'"):
+        model.predict_network(nodes, pair_attributes=table[table["target"] < 60])

@@ -221,7 +221,7 @@ def test_other_nodes_may_have_no_pair(model):
 
 
 def test_later_pair_attributes_are_read_by_the_fitted_columns():
-    ends = pd.DataFrame(LISTED.edges[::2], columns=["source", "target"])
+    ends = pd.DataFrame(TASK.edges[::2], columns=["source", "target"])
     pairs = ends.assign(w=np.arange(len(ends)) % 7)
     for fitted in ends, pairs:
         model = fit(TASK.table, LISTED.edges, pair_attributes=fitted, n_edges=20)
