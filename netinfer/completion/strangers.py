@@ -46,7 +46,6 @@ def borrowed_blanks(attributes: Attributes, is_seen: Booleans) -> tuple[Integers
     count = min(max(len(seen) // _SEEN_PER_BORROWER, _FEWEST_BORROWERS), len(seen) // 4)
     blanks = blanks[~is_seen].multiply(4 * blanks[is_seen].sum(axis=0) < count).tocsr()
     lenders, rng = np.flatnonzero(blanks.sum(axis=1)), np.random.default_rng(0)
-    rows, columns = blanks[
-        np.resize(rng.permutation(lenders), count * bool(len(lenders)))
-    ].nonzero()
+    lenders = np.resize(rng.permutation(lenders), count if len(lenders) else 0)
+    rows, columns = blanks[lenders].nonzero()
     return rng.permutation(seen)[rows], columns
