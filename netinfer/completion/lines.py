@@ -15,6 +15,8 @@ _KNOT_QUANTILES = (0.5, 0.85)
 _SAMPLE_SIZE = 1024
 # The penalty is per standard deviation of a feature. It starts here, and stays within this range.
 _PENALTY, _PENALTY_RANGE = 3.0, (0.5, 30.0)
+# A node is in many pairs, so its own features have less evidence than those pairs suggest.
+_PENALTY_ON_NODES = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,11 +78,15 @@ class Lines:
 
 
 def fit_lines(
-    examples: Examples, owners: Integers, trials: Sequence[tuple[Booleans, Booleans]] = ()
+    examples: Examples,
+    owners: Integers,
+    is_of_node: Booleans,
+    trials: Sequence[tuple[Booleans, Booleans]],
 ) -> tuple[Lines, list[Floats]]:
     """The lines and, for each trial of (left out, tested) examples, the tested ones' log-odds.
 
     One Newton step from the whole fit stands in for a fit without the examples that are left out.
+    `is_of_node` marks the features that describe one end of a pair.
     """
     sample, values = examples.sample, examples.values
     # Edges and non-edges have an equal say in where the lines bend.
@@ -99,6 +105,8 @@ def fit_lines(
         typical.var(axis=0)[firsts], 1e-4 * np.square(typical.max(axis=0)[firsts])
     )
     variances[variances == 0] = 1
+    for span, is_marked in zip(lines.spans, is_of_node, strict=False):
+        variances[span] *= _PENALTY_ON_NODES if is_marked else 1
 
     basis, weights, penalty = lines.basis(values), None, _PENALTY
     for is_last in False, True:
