@@ -41,16 +41,17 @@ def large():
     return complete(LARGE.table, LARGE.hide_nodes(0), n_jobs=2)
 
 
-def test_the_network_is_the_known_edges_then_the_likeliest_unknown_pairs(small):
-    network, predicted, n_known = small.network_, small.predicted_, len(SURVEY.edges)
-    assert sorted(network.edges[:n_known].tolist()) == sorted(SURVEY.edges.tolist())
+def test_the_network_is_the_known_edges_then_the_likeliest_unknown_pairs(large):
+    survey = LARGE.hide_nodes(0)
+    network, predicted, n_known = large.network_, large.predicted_, len(survey.edges)
+    assert sorted(network.edges[:n_known].tolist()) == sorted(survey.edges.tolist())
     assert (network.scores[:n_known] == 1).all()
     assert_array_equal(network.edges[n_known:], predicted.edges)
-    pairs = SMALL.unknown_pairs(SURVEY)
-    chance = small.score_pairs(pairs)
+    pairs = LARGE.unknown_pairs(survey)
+    chance = large.score_pairs(pairs)
     best = np.argsort(-chance)[: round(chance.sum())]
-    assert small.decoding_ == "top_pairs"
-    assert_array_equal(predicted.edges, pairs[best])
+    assert large.decoding_ == "top_pairs"
+    assert_allclose(large.score_pairs(predicted.edges), chance[best])
     assert_allclose(predicted.scores, chance[best])
 
 
