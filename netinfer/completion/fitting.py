@@ -99,7 +99,7 @@ def fit_model(
         evidence = source.evidence(known, first_stage)
         of_pairs = [each for each in held_out if each.fold.nodes is None]
         of_nodes = [each for each in held_out if each.fold.nodes is not None]
-        # On wide, sparse tables the trees add nothing but time.
+        # On wide, sparse tables the trees add much time and little accuracy.
         has_trees = not (nodes.points and nodes.points.is_sparse)
         classifiers, trials = _learn(evidence, of_pairs, of_nodes, has_trees, n_threads)
     model = model_of(evidence, classifiers, training, missing, unlisted)
