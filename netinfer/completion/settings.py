@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from netinfer.completion.pair_table import PairTable
 from netinfer.completion.training import TrainingPairs, in_group_with_edges
+from netinfer.core.degrees import out_and_in
 from netinfer.core.distribution import DegreeDistribution
 from netinfer.core.errors import option, quote
 from netinfer.core.known import KnownRows
@@ -61,15 +61,7 @@ def degrees_for(degrees: Any, known: KnownRows) -> Degrees:
         )
     if degrees is None or not space.directed:
         return check_degrees(degrees, space.labels, *known.degree_range())
-    if isinstance(degrees, Mapping) and all(np.shape(each) == (2,) for each in degrees.values()):
-        degrees = pd.DataFrame([*degrees.values()], pd.Index([*degrees], tupleize_cols=False))
-    both: Any = [degrees] * 2
-    if np.shape(degrees) == (space.n_nodes, 2):
-        both = (
-            [each for _, each in degrees.items()]
-            if hasattr(degrees, "items")
-            else np.transpose(degrees)
-        )
+    both = out_and_in(degrees, space.n_nodes)
     checked: Any = [
         check_degrees(each, space.labels, *known.degree_range(incoming=way))
         for each, way in zip(both, (False, True), strict=True)

@@ -1,5 +1,6 @@
 """A degree for each node, in any of the forms that users give one."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
@@ -12,6 +13,8 @@ from netinfer.core.types import Integers, Labels
 
 #: One whole number, a sequence with one for each node, or a Series or mapping by label.
 DegreeLike: TypeAlias = Any
+
+_INCOMING = re.compile(r"(?:.*[\W_])?in(?:coming|[\W_]?deg(?:rees?)?)?", re.IGNORECASE)
 
 
 def degrees_per_node(
@@ -44,6 +47,16 @@ def degrees_per_node(
     # Any degree beyond this is as far out of reach as any other.
     beyond = (len(labels) if most is None else most) + 1
     return np.full(len(labels), np.minimum(values.astype(np.float64), beyond), np.int64)
+
+
+def out_and_in(degrees: DegreeLike, n_nodes: int) -> list[DegreeLike]:
+    """Directed degrees as those out and those in. One number for a node serves for both."""
+    if isinstance(degrees, Mapping) and all(np.shape(each) == (2,) for each in degrees.values()):
+        return [{label: both[way] for label, both in degrees.items()} for way in (0, 1)]
+    if is_from(degrees, "pandas", "DataFrame") and degrees.shape[1] == 2:
+        columns = [each for _, each in degrees.items()]
+        return columns[::-1] if _INCOMING.fullmatch(str(degrees.columns[0])) else columns
+    return [*np.transpose(degrees)] if np.shape(degrees) == (n_nodes, 2) else [degrees] * 2
 
 
 def _by_label(name: str, degrees: Any, labels: Labels) -> Any:

@@ -1,24 +1,20 @@
 """The degrees that a b-matching must have."""
 
-import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from netinfer.core.degrees import DegreeLike, degrees_per_node
+from netinfer.core.degrees import DegreeLike, degrees_per_node, out_and_in
 from netinfer.core.distribution import DegreeDistribution, possible_degrees
 from netinfer.core.errors import InfeasibleError, list_some, option
-from netinfer.core.extras import is_from
 from netinfer.core.labels import as_labels
 from netinfer.core.pair_space import PairSpace
 from netinfer.core.pairs import degrees_of
 from netinfer.core.types import Booleans, Floats, Integers
 from netinfer.core.validation import check_flag
 from netinfer.matching.vertices import Vertices
-
-_INCOMING = re.compile(r"(?:.*[\W_])?in(?:coming|[\W_]?deg(?:rees?)?)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,13 +92,7 @@ def read_degrees(
             as_labels(nodes.labels)  # A label that both sides use would not say which is meant.
         if not nodes.directed:
             return degrees_per_node(name, degrees, nodes.labels)
-        both = [degrees] * 2
-        if is_from(degrees, "pandas", "DataFrame") and degrees.shape[1] == 2:
-            both = [each for _, each in degrees.items()]
-            if _INCOMING.fullmatch(str(degrees.columns[0])):
-                both.reverse()
-        elif np.shape(degrees) == (nodes.n_nodes, 2):
-            both = [*np.transpose(degrees)]
+        both = out_and_in(degrees, nodes.n_nodes)
         return np.concatenate([degrees_per_node(name, each, nodes.labels) for each in both])
 
     upper = read("b", b)

@@ -247,8 +247,12 @@ def test_a_table_whose_columns_all_say_nothing_is_as_good_as_none():
     assert varied.edges[len(ring)].tolist() == [0, 1]
 
 
-def test_degrees_out_and_in_may_be_pairs_by_label():
+@pytest.mark.parametrize(
+    "form", [dict, lambda degrees: pd.DataFrame(degrees, ["out", "in"]).T[["in", "out"]]]
+)
+def test_degrees_out_and_in_may_be_pairs_by_label(form):
     arcs = [(f"n{node}", f"n{(node + step) % 30}") for node in range(30) for step in (1, 2)]
     degrees = {f"n{node}": (2 + (node == 4), 2 + (node == 9)) for node in range(30)}
+    degrees = form(degrees)
     predicted = NetworkCompleter(degrees, directed=True, random_state=0).fit(None, arcs).predicted_
     assert predicted.nodes[predicted.edges].tolist() == [["n4", "n9"]]
