@@ -4,14 +4,16 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from netinfer.core.errors import list_some
-from netinfer.core.labels import unknown_labels
+from netinfer.core.labels import are_row_numbers, unknown_labels
 from netinfer.core.network import Network
 from netinfer.core.pair_space import PairSpace
-from netinfer.core.pairs import pair_keys
+from netinfer.core.pairs import pair_keys, pairs_from_keys
 from netinfer.core.types import AnyIntegers, Booleans, Floats, Integers, Labels, Numbers
 
 
@@ -147,13 +149,12 @@ class EdgeTable(Source):
     def join(self, space: PairSpace, name: str) -> "Join":
         """The pairs as rows of `space`. Messages call the network `name`."""
         first, second = self.rows_in(space, name)
-        source, target = self.pairs.T
-        pairs = (
-            first[self.pairs]
-            if first is second
-            else np.column_stack([first[source], second[target]])
-        )
-        if first is not second:  # The source does not know the sides, so a pair may be reversed.
+        if first is second:
+            pairs = self.pairs.astype(np.int64, copy=False)
+            pairs = pairs if are_row_numbers(first) else first[pairs]
+        else:  # The source does not know the sides, so a pair may be reversed.
+            source, target = self.pairs.T
+            pairs = np.column_stack([first[source], second[target]])
             crossed = np.column_stack([first[target], second[source]])
             pairs = np.where((pairs < 0).any(axis=1, keepdims=True), crossed, pairs)
             is_within = (pairs < 0).any(axis=1)
@@ -174,13 +175,13 @@ class Join:
     @cached_property
     def lines(self) -> Integers:
         """The line of the table behind each of `pairs`."""
-        lines = np.flatnonzero(self._is_matched & self.space.allows(*self.all_pairs.T))
+        lines = np.flatnonzero(self._is_allowed)
         return np.repeat(lines, 2) if self._goes_both_ways else lines
 
     @cached_property
     def pairs(self) -> Integers:
         """The listed pairs that the space allows, in the table's order, repeats included."""
-        pairs = self.all_pairs.take(self.lines, axis=0)
+        pairs = self._of_pairs(self.all_pairs)
         if self._goes_both_ways:
             pairs[1::2] = pairs[::2, ::-1]
         return pairs
@@ -188,7 +189,7 @@ class Join:
     @cached_property
     def present(self) -> Booleans:
         """Which of `pairs` are edges."""
-        return self.table.present[self.lines]
+        return self._of_pairs(self.table.present)
 
     @cached_property
     def edges(self) -> Integers:
@@ -212,18 +213,18 @@ class Join:
         """How many edges lose their direction. A list with no pair both ways has none to lose."""
         if self.space.directed or self.space.n_first is not None or self.table.directed is False:
             return 0
-        steps = np.diff(self._arcs, prepend=-2)
-        n_returned = int(np.count_nonzero((steps == 1) & (self._arcs % 2 == 1)))
-        n_one_way = int(np.count_nonzero(steps)) - 2 * n_returned
+        changes = self._arcs[1:] ^ self._arcs[:-1]
+        n_returned = int(np.count_nonzero(changes == 1))
+        n_one_way = len(self._arcs) - int(np.count_nonzero(changes == 0)) - 2 * n_returned
         return n_one_way if self.table.directed or n_returned else 0
 
-    @property
+    @cached_property
     def n_self_loops(self) -> int:
         return self._count(self._is_matched & (self.all_pairs[:, 0] == self.all_pairs[:, 1]))
 
     def describe(self) -> list[str]:
         """One sentence for each thing that the join left out or interpreted."""
-        n_barred = self._count(self._is_matched & ~self.space.allows(*self.all_pairs.T))
+        n_barred = self._count(self._is_matched & ~self._is_allowed)
         n_barred -= self.n_self_loops
         barrier = "within a side" if self.space.groups is None else "between groups"
         n_repeats = np.count_nonzero(self._arcs[1:] == self._arcs[:-1])
@@ -259,24 +260,34 @@ class Join:
 
     def network(self) -> Network:
         """The edges by rank, else best weight first, else in the table's order."""
-        table, lines = self.table, self.lines[self.present]
-        weights = np.ones(len(lines)) if table.weights is None else table.weights[lines]
-        weights = weights.astype(np.float64)
-        places = weights if table.are_distances else -weights
-        order = _stable_order(places if table.ranks is None else table.ranks[lines])
-        pairs = self.pairs.take(np.flatnonzero(self.present)[order], axis=0)
-        keys = self.space.keys(pairs)
-        ascending = np.sort(keys)
-        if len(repeated := ascending[1:][ascending[1:] == ascending[:-1]]):
+        table, pairs = self.table, _chosen(self.pairs, self.present)
+        weights, places = (
+            None if column is None else _chosen(self._of_pairs(column), self.present)
+            for column in (table.weights, table.ranks)
+        )
+        scores = np.ones(len(pairs)) if weights is None else weights.astype(np.float64, copy=False)
+        if places is None and weights is not None:
+            places = scores if table.are_distances else -scores
+        order = np.arange(len(pairs)) if places is None else _stable_order(places)
+        # A repeated edge keeps its best place.
+        keys = self._arcs >> 1
+        if len(repeated := keys[1:][keys[1:] == keys[:-1]]):
             from pandas import Index
 
-            is_first = ~Index(keys).isin(repeated)
-            suspects = np.flatnonzero(~is_first)
-            is_first[suspects] = ~Index(keys[suspects]).duplicated()
-            pairs, order = pairs.compress(is_first, axis=0), order[is_first]
-        network = Network(pairs, weights[order], self.space)
-        network.has_scores = table.weights is not None
+            is_suspect = np.zeros(self.space.n_nodes, dtype=bool)
+            is_suspect[pairs_from_keys(repeated, self.space.n_nodes)] = True
+            suspects = np.flatnonzero((is_suspect[pairs[:, 0]] & is_suspect[pairs[:, 1]])[order])
+            is_repeat = Index(self.space.keys(pairs.take(order[suspects], axis=0))).duplicated()
+            order = np.delete(order, suspects[is_repeat])
+        network = Network(pairs.take(order, axis=0), scores[order], self.space)
+        network.has_scores = weights is not None
         return network
+
+    def _of_pairs(self, column: NDArray[Any]) -> NDArray[Any]:
+        """From a value for each line of the table, one for each of `pairs`."""
+        if self._goes_both_ways:
+            return column.take(self.lines, axis=0)
+        return _chosen(column, self._is_allowed)
 
     @property
     def _goes_both_ways(self) -> bool:
@@ -285,18 +296,40 @@ class Join:
     @cached_property
     def _arcs(self) -> Integers:
         """The listed edges' keys, sorted. A pair's two directions differ in the last bit."""
-        edges = self.pairs.compress(self.present, axis=0)
-        return np.sort(2 * pair_keys(edges, self.space.n_nodes) + (edges[:, 0] < edges[:, 1]))
+        edges = _chosen(self.pairs, self.present)
+        arcs = pair_keys(edges, self.space.n_nodes)
+        arcs *= 2
+        arcs += edges[:, 0] < edges[:, 1]
+        arcs.sort()
+        return arcs
+
+    @cached_property
+    def _is_allowed(self) -> Booleans:
+        return self._is_matched & self.space.allows(*self.all_pairs.T)
 
     @cached_property
     def _is_matched(self) -> Booleans:
-        return np.asarray(np.minimum(*self.all_pairs.T) >= 0)
+        return (self.all_pairs[:, 0] >= 0) & (self.all_pairs[:, 1] >= 0)
 
     def _count(self, lines: Booleans) -> int:
         return int(np.count_nonzero(lines & self.table.present))
 
 
+def _chosen(rows: NDArray[Any], is_chosen: Booleans) -> NDArray[Any]:
+    """`rows[is_chosen]`, with no copy if that is all of them."""
+    return rows if is_chosen.all() else rows.compress(is_chosen, axis=0)
+
+
 def _stable_order(values: Floats) -> Integers:
-    """A stable argsort. Without ties any sort is stable, and the default is much faster."""
-    ascending = np.sort(values)
-    return np.argsort(values, kind=None if (ascending[1:] > ascending[:-1]).all() else "stable")
+    """A stable argsort, by way of NumPy's vectorised sort, which is several times as fast.
+
+    Each value's last bits make room for its position. That leaves the true sort little to do.
+    """
+    mask = 2 ** len(values).bit_length() - 1
+    keys = (values + 0.0).view(np.int64)  # The sum turns -0 into 0.
+    np.bitwise_xor(keys, 2**63 - 1, out=keys, where=keys < 0)
+    keys &= ~mask
+    keys |= np.arange(len(values))
+    keys.sort()
+    keys &= mask
+    return keys[np.argsort(values[keys], kind="stable")]

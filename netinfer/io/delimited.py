@@ -4,30 +4,32 @@ import csv
 import io
 import re
 import unicodedata
-import warnings
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
-from netinfer.core.resources import require_memory
+from netinfer.core.resources import require_memory, thread_count
+from netinfer.core.threads import in_threads
 from netinfer.tables.cells import Notation, is_number
 
 Row: TypeAlias = tuple[str, ...]
 
 _SEPARATORS = "\t;|,"  # On a tie, the one least likely to stand inside a cell wins.
-_FIRST_LINES = re.compile(r"(?:[#%!].*\n)*+(?:\n*+.++\n){0,60}")
+_FIRST_LINES = re.compile(rb"(?:[#%!].*\n)*+(?:\n*+.++\n){0,60}")
 _QUOTED = re.compile(r'(?<![^\s;|,])"(?:[^"]|"")*+"(?![^\s;|,])')
-_QUOTED_BY_R = re.compile(r'(?<![^\s;|,])"(?:\\"|[^"\n])*+"(?![^\s;|,])')
-_EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*(?=\n)', re.IGNORECASE)
-_MARKDOWN = re.compile(r"^(?:```\w*|[|: +]*---[-|: +]*)$", re.MULTILINE)
+_QUOTED_BY_R = re.compile(rb'(?<![^\s;|,])"(?:\\"|[^"\n])*+"(?![^\s;|,])')
+_EXCEL_HINT = re.compile(rb'"?sep=([\t -~])"?[,;\t]*(?=\n)', re.IGNORECASE)
+_MARKDOWN = re.compile(rb"^(?:```\w*|[|: +]*---[-|: +]*)$", re.MULTILINE)
 _SEPARATING_COMMA = re.compile(r",(?:(?<!\d,)|(?!\d))")
 _SURE_FRACTION = re.compile(r"\s-?(?![1-9]\d{0,2}[.,]\d{3}\s)\d+([.,])\d+(?=\s)")
 _HEAD_ROWS, _HEAD_CELLS = 200, 50_000
-_LARGE, _WIDE = 2**15, 200
+# In bytes. pandas spends time on each column of each block, so a wide table has few blocks.
+_LARGE, _BLOCK, _BLOCK_PER_COLUMN = 2**15, 2**22, 2**13
 _BLANKS = ["", "NA", "NaN", "nan", "n/a", "N/A", "#N/A", "null", "NULL"]
 # Older versions may miss a number's last digit, unless they are asked not to.
 _IS_EXACT = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
@@ -41,21 +43,19 @@ def tidy(cell: str) -> str:
 class Delimited:
     """A text's first rows, keyed by line in `head`, and the way to the rest."""
 
-    def __init__(self, text: str, decimal: str | None) -> None:
-        text = text.replace("\0", "").rstrip("\x1a")  # Padding, from fixed-width exports and DOS.
-        hint = _EXCEL_HINT.match(text)
-        text = text[hint.end() :] if hint else text
-        text += "" if text.endswith("\n") else "\n"
-        if _MARKDOWN.search(text, 0, 2000):
-            text = _MARKDOWN.sub("", text)
-        if "\\" in text and '\\"' in text:  # R's write.table escapes a quotation mark so.
-            text = _QUOTED_BY_R.sub(lambda cell: cell[0][:-1].replace('\\"', '""') + '"', text)
-        self._separator = separator = hint[1] if hint else _find_separator(text)
-        if separator == " ":
-            text = text.replace("\t", " ")
+    def __init__(self, data: bytes, decimal: str | None) -> None:
+        data = data.replace(b"\0", b"").rstrip(b"\x1a")  # Padding, from fixed widths and DOS.
+        hint = _EXCEL_HINT.match(data)
+        data = data[hint.end() :] if hint else data
+        data += b"" if data.endswith(b"\n") else b"\n"
+        if _MARKDOWN.search(data, 0, 2000):
+            data = _MARKDOWN.sub(b"", data)
+        if b"\\" in data and b'\\"' in data:  # R's write.table escapes a quotation mark so.
+            data = _QUOTED_BY_R.sub(lambda cell: cell[0][:-1].replace(b'\\"', b'""') + b'"', data)
+        self._separator = separator = hint[1].decode() if hint else _find_separator(data)
+        self._data = data = data.replace(b"\t", b" ") if separator == " " else data
         spaces = " \t".replace(separator, "") + '"' * separator.isspace()
-        self._is_tidy = text.isascii() and not any(space in text for space in spaces)
-        self._data = text.encode()
+        self._is_tidy = data.isascii() and not any(space in data for space in spaces.encode())
 
         self.head: dict[int, Row] = {}
         n_rows = n_cells = 0
@@ -69,7 +69,7 @@ class Delimited:
         marks = set(_SURE_FRACTION.findall(f"\n{cells}\n"))
         shown = next(iter(marks)) if len(marks) == 1 else None
         self.notation = Notation(shown, separator=separator)
-        is_plain = separator == "," or (separator != ";" and "," not in text)
+        is_plain = separator == "," or (separator != ";" and b"," not in data)
         self._decimal = decimal or ("." if is_plain else shown)
 
     def read(self, first_line: int, labels: Collection[int]) -> tuple[pd.DataFrame, Any]:
@@ -80,60 +80,74 @@ class Delimited:
         start = 0
         for _ in range(first_line - 1):
             start = self._data.find(b"\n", start) + 1 or len(self._data)
-        data = memoryview(self._data)[start:]
-        if not data:
+        if start == len(self._data):
             return pd.DataFrame(dtype=object), np.empty(0, dtype=np.int64)
-        # Counting shows whether each line is a whole row, as in most large files.
-        n_lines, n_marks = (_count(data, mark) for mark in ("\n", self._separator))
         widths = {len(row) for line, row in self.head.items() if line >= first_line}
-        frame = None
-        if len(widths) == 1 and n_marks == n_lines * ((width := widths.pop()) - 1):
-            lines, lengths = first_line + np.arange(n_lines), np.full(n_lines, width)
-            frame = self._parse(data, width, labels)
-        if frame is None or len(frame) != n_lines:
-            spans = ((line, len(row)) for line, row in self._rows(bytes(data), first_line))
-            lines, lengths = np.fromiter(spans, np.dtype((np.int64, 2))).T
-            width = max(1, lengths.max())
-            job = f"A table {width:,} cells wide"
-            require_memory(40 * len(lines) * width, job, "Check its longest line.")
-            frame = self._parse(data, width, labels)
+        frame = self._read_even(start, widths.pop(), labels) if len(widths) == 1 else None
+        if frame is not None:
+            frame.index = pd.RangeIndex(first_line, first_line + len(frame))
+            return frame, np.broadcast_to(frame.shape[1], len(frame))
+        rows = self._data[start:]
+        spans = ((line, len(row)) for line, row in self._rows(rows, first_line))
+        lines, lengths = np.fromiter(spans, np.dtype((np.int64, 2))).T
+        width = max(1, lengths.max())
+        job = f"A table {width:,} cells wide"
+        require_memory(40 * len(lines) * width, job, "Check its longest line.")
+        frame = self._parse([memoryview(rows)], width, labels)
         if frame is None or len(frame) != len(lines):
             raise ValueError("The rows cannot be told apart. Check the quotation marks.")
-        frame.index = pd.Index(lines)
-        return frame, lengths
+        return frame.set_axis(pd.Index(lines)), lengths
 
-    def _parse(self, rows: memoryview, width: int, labels: Collection[int]) -> pd.DataFrame | None:
+    def _read_even(self, start: int, width: int, labels: Collection[int]) -> pd.DataFrame | None:
+        """The table, if each line is a whole row, as in most large files. Threads share it."""
+        size, blocks = max(_BLOCK, _BLOCK_PER_COLUMN * width), list[memoryview]()
+        while start < len(self._data):
+            stop = self._data.find(b"\n", start + size) + 1 or len(self._data)
+            blocks.append(memoryview(self._data)[start:stop])
+            start = stop
+        n_lines = _each(partial(_count_even_lines, ord(self._separator), width), blocks)
+        frame = self._parse(blocks, width, labels) if all(n_lines) else None
+        return frame if frame is not None and len(frame) == sum(n_lines) else None
+
+    def _parse(
+        self, blocks: list[memoryview], width: int, labels: Collection[int]
+    ) -> pd.DataFrame | None:
         """Let pandas type the columns, then read again as text those that may have lost by it."""
-        data = self._separator.join(map(str, range(width))).encode() + b"\n" + rows
-        settings: dict[str, Any] = {"sep": self._separator, "skipinitialspace": True}
-        settings |= {"skip_blank_lines": False, "low_memory": False, "keep_default_na": False}
+        header = self._separator.join(map(str, range(width))).encode() + b"\n"
+
+        def parse(**settings: Any) -> pd.DataFrame:
+            settings |= {"sep": self._separator, "skipinitialspace": True, "low_memory": False}
+            settings |= {"skip_blank_lines": False, "keep_default_na": False}
+            parts: list[pd.DataFrame]
+            parts = _each(lambda rows: pd.read_csv(io.BytesIO(header + rows), **settings), blocks)
+            return pd.concat(parts, ignore_index=True) if parts[1:] else parts[0]
+
         parts, rest = list[pd.DataFrame](), np.ones(width, dtype=bool)
         try:
-            if len(data) > _LARGE:
-                numbers: dict[str, Any] = {"na_values": _BLANKS, "decimal": self._decimal or "."}
-                numbers.update({} if _IS_EXACT else {"float_precision": "round_trip"})
-                # A tall table is quicker in chunks. A column whose chunks disagree is read again.
-                numbers |= settings | {"low_memory": width < _WIDE}
-                with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-                    typed = pd.read_csv(io.BytesIO(data), **numbers)
-                parts = self._faithful(typed.set_axis(range(width), axis=1), data, labels)
+            if sum(map(len, blocks)) > _LARGE:
+                exact = {} if _IS_EXACT else {"float_precision": "round_trip"}
+                typed = parse(na_values=_BLANKS, decimal=self._decimal or ".", **exact)
+                parts = self._faithful(typed.set_axis(range(width), axis=1), blocks, labels)
                 rest[np.concatenate([part.columns for part in parts]).astype(int)] = False
             if rest.any():
                 chosen = None if rest.all() else np.flatnonzero(rest).tolist()
-                texts = pd.read_csv(io.BytesIO(data), dtype=object, usecols=chosen, **settings)
-                parts.append(self._tidied(texts, np.flatnonzero(rest)))
+                parts.append(
+                    self._tidied(parse(dtype=object, usecols=chosen), np.flatnonzero(rest))
+                )
         except pd.errors.ParserError:
             return None
         return pd.concat(parts, axis=1).sort_index(axis=1)
 
-    def _faithful(self, typed: pd.DataFrame, data: bytes, labels: Collection[int]) -> list[Any]:
+    def _faithful(
+        self, typed: pd.DataFrame, blocks: list[memoryview], labels: Collection[int]
+    ) -> list[Any]:
         """The columns that say all that their text does: not `007` as 7, nor `NA` as no name."""
         typed = typed.copy() if typed.shape[1] > len(typed) else typed  # It merges the columns.
         kinds = np.array([dtype.kind for dtype in typed.dtypes])
         is_float = (kinds == "f") & ~typed.columns.isin(labels) & (self._decimal is not None)
         floats, integers, words = (typed.loc[:, s] for s in (is_float, kinds == "i", kinds == "O"))
         is_whole = ~(np.modf(floats[:1000].to_numpy())[0] > 0).any(axis=0)
-        if (is_whole.any() or integers.size) and _has_padded_numbers(data):
+        if (is_whole.any() or integers.size) and any(_each(_has_padded_numbers, blocks)):
             floats, integers = floats.loc[:, ~is_whole], integers.iloc[:, :0]
         elif is_whole.any():
             floats = floats.loc[:, ~(is_whole & (floats.abs().max() >= 2**53))]
@@ -178,28 +192,38 @@ class Delimited:
             csv.field_size_limit(limit)
 
 
-def _count(data: memoryview, mark: str) -> int:
-    """In blocks that stay in cache, which is several times as fast as `bytes.count`."""
-    blocks = np.array_split(np.frombuffer(data, np.uint8), len(data) // 2**18 + 1)
-    return sum(int(np.count_nonzero(block == ord(mark))) for block in blocks)
+def _each(work: Callable[[memoryview], Any], blocks: list[memoryview]) -> list[Any]:
+    return list(in_threads(work, blocks, thread_count(None)))
 
 
-def _has_padded_numbers(data: bytes) -> bool:
+def _count_even_lines(separator: int, width: int, block: memoryview) -> int:
+    """How many lines there are, or 0 unless they have `width` cells on average.
+
+    pandas refuses a longer line, unless it is the first, whose extra cells it takes for an index.
+    """
+    is_end, is_separator = (np.asarray(block) == mark for mark in (ord("\n"), separator))
+    n_lines, n_first = np.count_nonzero(is_end), np.count_nonzero(is_separator[: is_end.argmax()])
+    is_even = n_first == width - 1 and np.count_nonzero(is_separator) == n_lines * n_first
+    return int(n_lines) if is_even else 0
+
+
+def _has_padded_numbers(block: memoryview) -> bool:
     """Whether any cell may start as `007` or `+49` does."""
-    octets = np.frombuffer(data, np.uint8)
-    for start in range(0, len(octets), 2**16):
-        block = octets[start : start + 2**16 + 2]
-        opens = (block[:-2] < ord("-")) | (block[:-2] == ord(";")) | (block[:-2] == ord("|"))
-        pads = (block[1:-1] == ord("0")) | (block[1:-1] == ord("+"))
-        if (opens & pads & (block[2:] - ord("0") < 10) & (block[:-2] != ord("+"))).any():
+    octets = np.append(np.uint8(ord("\n")), block)
+    for start in range(0, len(octets), 2**18):  # So that the masks stay in the cache.
+        part = octets[start : start + 2**18 + 2]
+        before, first, second = part[:-2], part[1:-1], part[2:]
+        opens = (before < ord("-")) | (before == ord(";")) | (before == ord("|"))
+        pads = (first == ord("0")) | (first == ord("+"))
+        if (opens & pads & (second - ord("0") < 10) & (before != ord("+"))).any():
             return True
     return False
 
 
-def _find_separator(text: str) -> str:
-    first_lines = _FIRST_LINES.match(text)
+def _find_separator(data: bytes) -> str:
+    first_lines = _FIRST_LINES.match(data)
     assert first_lines
-    text = _QUOTED.sub("q", first_lines[0]) if '"' in first_lines[0] else first_lines[0]
+    text = _QUOTED.sub("q", first_lines[0].decode())
     lines = [line for line in text.split("\n") if line.strip(f" {_SEPARATORS}")]
     lines = [line for line in lines if not line.startswith(("# ", "% "))] or lines
     present = [separator for separator in _SEPARATORS if separator in text]

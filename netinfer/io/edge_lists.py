@@ -11,6 +11,8 @@ import pandas as pd
 from netinfer.core.edge_table import EdgeTable, Matrix
 from netinfer.core.errors import list_some, option
 from netinfer.core.frames import ROLE, TableRules, is_weight, named_ends, paired_names, plain
+from netinfer.core.resources import thread_count
+from netinfer.core.threads import in_threads
 from netinfer.core.types import Numbers
 from netinfer.io.formulas import restore_text
 from netinfer.io.grid import TOTAL, Grid, label_texts, pairs_without_total
@@ -23,6 +25,7 @@ from netinfer.tables.cells import LINE, Notation, TextColumn, is_blank, is_numbe
 
 _TICKS = {"x": "1", "yes": "1", "y": "1", "✓": "1", "no": "0", "n": "0"}
 _LIKE_BLANKS = frozenset({"-", "NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null"})
+_LONG = 2**16
 _ARROW = re.compile(r"<?[-–—]{1,2}>?|[→↔]")
 
 
@@ -137,15 +140,8 @@ class FileRules(TableRules):
             nodes = np.concatenate([left, right])
             is_second = np.arange(len(nodes)) >= len(left)
         else:
-            if source.dtype != target.dtype:
-                source, target = source.astype(object), target.astype(object)
-            codes, nodes = _factorized(pd.concat([source, target], ignore_index=True))
-            codes = codes.reshape(2, -1).T.ravel()
-            # Nodes are numbered as the lines name them.
-            order = pd.unique(codes)
-            order = order[order >= 0]
-            codes, nodes = np.append(np.argsort(order), -1)[codes], nodes[order]
-            pairs, is_second = codes.reshape(-1, 2), None
+            pairs, nodes = _numbered_ends(source, target)
+            is_second = None
         if pairs.min(initial=0) < 0:  # A lone label is a node without edges.
             for line in frame.index[pairs.max(axis=1) < 0][:1]:
                 raise ValueError(f"Line {line} has neither a source nor a target.")
@@ -158,7 +154,8 @@ class FileRules(TableRules):
             )
             frame, pairs = frame[~is_lone], pairs[~is_lone]
         # R writes NA for a missing end, and BioGRID a dash. With nodes given, the join tells.
-        if not len(self.nodes) and (blanks := _LIKE_BLANKS.intersection(nodes)):
+        are_numbers = source.dtype.kind == target.dtype.kind == "i"
+        if not (len(self.nodes) or are_numbers) and (blanks := _LIKE_BLANKS.intersection(nodes)):
             self.notes.append(f"Read as labels, not as blanks: {list_some(sorted(blanks))}.")
         for label in nodes if len(self.nodes) and not self.nodes.exact.issuperset(nodes) else ():
             parts = [part.strip() for part in re.split("[,;|:]", label)]
@@ -365,6 +362,28 @@ def _has_arrows(frame: pd.DataFrame) -> bool:
     return len(middles) > 0 and all(map(_ARROW.fullmatch, middles))
 
 
+def _numbered_ends(source: Any, target: Any) -> tuple[Any, Any]:
+    """As `_factorized`, for pairs of cells. Nodes are numbered as the lines name them."""
+    if source.dtype.kind == target.dtype.kind == "i":
+        codes, labels = _factorized(np.column_stack([source, target]).ravel())
+        return codes.reshape(-1, 2), labels
+    # Hashing text is the slow step, so each column has a thread.
+    n_threads = thread_count(None) if len(source) > _LONG else 1
+    columns: Any = in_threads(pd.factorize, [source, target], n_threads)
+    (first, left), (second, right) = columns
+    if left.dtype != right.dtype:
+        left, right = left.astype(object), right.astype(object)
+    positions, labels = _factorized(left.append(right))
+    pairs = np.empty((len(first), 2), dtype=np.int64)
+    for end, codes, own in zip(
+        pairs.T, (first, second), np.split(positions, [len(left)]), strict=True
+    ):
+        end[:] = np.append(own, -1)[codes]
+    order = pd.unique(pairs.ravel())
+    order = order[order >= 0]
+    return np.append(np.argsort(order), -1)[pairs], labels[order]
+
+
 def _factorized(cells: Any) -> tuple[Any, Any]:
     """Each cell's position among the labels, or -1 for an empty one, and the labels."""
     codes, distinct = pd.factorize(cells)
@@ -372,5 +391,7 @@ def _factorized(cells: Any) -> tuple[Any, Any]:
     if cells.dtype.kind == "i":
         return codes, labels
     labels = np.where(labels == "", np.array(None), labels)
+    if isinstance(cells.dtype, pd.StringDtype) and labels.all():
+        return codes, labels
     positions, labels = pd.factorize(labels)  # 7 and "7" are one.
     return np.append(positions, -1)[codes], labels

@@ -20,8 +20,8 @@ TOTAL = re.compile(r"(?:grand )?(?:totals?|sum|summe|gesamt|all|mean|average):?"
 _FOOTNOTE = re.compile(r"[*†#©(].*\s|![A-Za-z]+_")
 _CREDIT = re.compile(r"(?:sources?|notes?) ?:", re.IGNORECASE)
 _OTHER_FORMAT = re.compile(
-    r'\s*(?:<\?xml|<!doctype|<html|<table|\[\s*[{\[]|\{\s*"|(?:strict )?(?:di)?graph\b[^\n,;]*\{'
-    r"|nodedef>|\*(?:node|tie) data)",
+    rb'\s*(?:<\?xml|<!doctype|<html|<table|\[\s*[{\[]|\{\s*"|(?:strict )?(?:di)?graph\b[^\n,;]*\{'
+    rb"|nodedef>|\*(?:node|tie) data)",
     re.IGNORECASE,
 )
 
@@ -45,7 +45,7 @@ class Grid:
         sheet: str | None,
         usual_sheet: str,
         decimal: str | None,
-        text: str | None = None,
+        text: bytes | None = None,
     ) -> None:
         self._notes, self.notation = source.notes, Notation()
         self.has_names = source.starts_with(PARQUET)
@@ -61,7 +61,7 @@ class Grid:
             self._whole = table.set_axis(range(table.shape[1]), axis=1).set_axis(table.index + 2)
             rows = dict(enumerate([tuple(map(str, table)), *_texts(table, slice(20))], 1))
         else:
-            text = source.text() if text is None else text
+            text = source.utf8() if text is None else text
             if _OTHER_FORMAT.match(text):
                 raise ValueError(
                     "This is XML, HTML, JSON or Graphviz, or else GDF or VNA. Save it as CSV or "

@@ -21,9 +21,9 @@ from netinfer.io.workbook import read_sheet
 from netinfer.tables.cells import Notation
 
 # networkx ends each line of an edge list with the edge's attributes: `a b {'weight': 3}`.
-_NETWORKX_DATA = re.compile(r"""([ \t,;|])"?\{(?:'[^\n{]*)?\}"?[ \t]*$""", re.MULTILINE)
-_NETWORKX_WEIGHT = re.compile(r"'weight': (?:np\.\w+\()?([-+.\w]+)")
-_TUPLE = re.compile(r'(?<!")\([^()\n"]*,[^()\n"]*\)')
+_NETWORKX_DATA = re.compile(rb"""([ \t,;|])"?\{(?:'[^\n{]*)?\}"?[ \t]*$""", re.MULTILINE)
+_NETWORKX_WEIGHT = re.compile(rb"'weight': (?:np\.\w+\()?([-+.\w]+)")
+_TUPLE = re.compile(rb'(?<!")\([^()\n"]*,[^()\n"]*\)')
 
 
 def read_network(
@@ -159,12 +159,12 @@ def _read(
 def _read_table(source: Source, sheet: str | None, rules: FileRules) -> EdgeTable:
     text, names = None, list[str]()
     if not source.is_typed:
-        text = source.text()
+        text = source.utf8()
         if _TUPLE.match(text):  # networkx does not quote the labels of a grid: `(0, 1)`.
-            text = _TUPLE.sub(r'"\g<0>"', text)
-        if "{" in text and _NETWORKX_DATA.search(text):
-            names = ["source", "target", "weight"][: 2 + ("'weight': " in text)]
-            text = _NETWORKX_DATA.sub(_weight_alone if names[2:] else "", text)
+            text = _TUPLE.sub(rb'"\g<0>"', text)
+        if b"{" in text and _NETWORKX_DATA.search(text):
+            names = ["source", "target", "weight"][: 2 + (b"'weight': " in text)]
+            text = _NETWORKX_DATA.sub(_weight_alone if names[2:] else b"", text)
     grid = Grid(source, sheet, "edges", rules.given.decimal, text)
     table = rules.read_grid(grid, source, names)
     if source.starts_with(WORKBOOK) and tuple(grid.cells[0, :4]) == HEADER:
@@ -191,9 +191,9 @@ def _with_every_node(table: EdgeTable, source: Source) -> EdgeTable:
     )
 
 
-def _weight_alone(data: re.Match[str]) -> str:
+def _weight_alone(data: re.Match[bytes]) -> bytes:
     weight = _NETWORKX_WEIGHT.search(data[0])
-    return data[1] + (weight[1] if weight else "1")
+    return data[1] + (weight[1] if weight else b"1")
 
 
 def _respelled(table: EdgeTable, nodes: NodeLabels) -> EdgeTable:

@@ -11,6 +11,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
@@ -27,6 +28,9 @@ _UNPACKERS: dict[bytes, Callable[..., Any]] = {
     b"\xfd7zXZ": lzma.open,
 }
 _MEMORY_PER_BYTE = 30
+# Whole blocks and four more bytes, so that no encoding's characters are cut.
+_AROUND_ACCENTS = re.compile(rb"(?s)(?:[\0-\x7f]{32})*+((?:(?![\0-\x7f]{32}).{1,32})*+.{0,4})")
+_SAMPLE = 2**20
 WORKBOOK, PARQUET = b"PK\x03\x04", b"PAR1\x15"  # The first bytes of each.
 
 
@@ -67,24 +71,37 @@ class Source:
 
     def text(self) -> str:
         """The content as text, with plain newlines."""
-        text = self.content if isinstance(self.content, str) else self._decode(self.content)
-        text = text.removeprefix("\ufeff")
-        return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+        return self.utf8().decode()
 
-    def _decode(self, data: bytes) -> str:
+    def utf8(self) -> bytes:
+        """The same text in UTF-8, which is what parsers take."""
+        content = self.content
+        data = content.encode() if isinstance(content, str) else self._recoded(content)
+        data = data.removeprefix(codecs.BOM_UTF8)
+        return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+
+    def _recoded(self, data: bytes) -> bytes:
         named = None if self.has_byte_order_mark else self.encoding
-        encoding = named or chardet.detect(data, max_bytes=len(data) + 1)["encoding"]
+        # The detector weighs only the start of what it gets, so it gets the accents first.
+        runs = () if data.isascii() else islice(_AROUND_ACCENTS.finditer(data), 10_000)
+        sample = b"".join(run[1] for run in runs) or data
+        encoding = named or chardet.detect(sample, max_bytes=_SAMPLE)["encoding"]
         if encoding is None:
             raise ValueError("This is not text, .xlsx or Parquet. Save it as CSV or .xlsx.")
+        if encoding == "ascii" and not named:
+            return data
         try:
             text = data.decode(encoding)
         except (LookupError, UnicodeError) as error:
             raise ValueError(f"{error}. Name the encoding with {option('encoding')}.") from None
-        if not (named or encoding.lower().startswith(("utf", "ascii"))):
-            words = list_some(re.findall(r"\w{0,12}[^\0-\x7f]\w{0,12}", text[:100_000])[:3])
-            note = f"Read as {encoding}, which gives {words or 'the accents'}. If that looks wrong,"
+        if not (named or encoding.lower().startswith("utf")):
+            words = re.findall(
+                r"\w{0,12}[^\0-\x7f]\w{0,12}", sample[:9999].decode(encoding, "ignore")
+            )
+            shown = list_some(words[:3]) or "the accents"
+            note = f"Read as {encoding}, which gives {shown}. If that looks wrong,"
             self.note(f"{note} pass {option('encoding')}.", self.choices)
-        return text
+        return text.encode()
 
     def check_unpacked(self, n_bytes: int, n_packed: int = 0, wordiness: int = 1) -> None:
         """Refuse a small file, or its first `n_packed` bytes, for unpacking to a huge size."""

@@ -183,7 +183,7 @@ def typed_columns(
 
 def _remarks(table: pd.DataFrame, declared: set[str]) -> list[str]:
     remarks = []
-    if table.size and len(empty := table.index[table.isna().all(axis=1)]):
+    if table.size and len(empty := table.index[table.isna().to_numpy().all(axis=1)]):
         remarks.append(f"Nodes that are blank throughout: {list_some(empty)}.")
     names = [name for name in table if name not in declared] if table.shape[1] < _WIDE else []
     codes = [name for name in names if may_be_codes(str(name), table[name].to_numpy())]
@@ -288,7 +288,7 @@ def _labels(frame: pd.DataFrame, names: Sequence[str], at: int) -> "pd.Index[Any
     texts: pd.Index[Any] = pd.Index(cells if is_text else label_texts(cells))
     if not (filled := is_filled(cells)).all():
         problem = f"Line {lines[~filled][0]} has no label in column {names[at]!r}. Give it one"
-    elif texts.nunique() < len(texts):
+    elif (cells if is_text else texts).nunique() < len(texts):
         repeated = texts[texts.duplicated()][0]
         first, second = lines[texts == repeated][:2]
         problem = (

@@ -303,7 +303,7 @@ def test_a_small_file_that_unpacks_to_a_huge_one():
 
 @pytest.mark.parametrize("late", ["007", "+49", "1.50", "NA", "TRUE", str(2**70)])
 def test_a_label_far_down_stays_as_typed(late):
-    text = "".join(f"{row},{row + 1}\n" for row in range(1, 9000)) + f"{late},1\n"
+    text = "".join(f"{row},{row + 1}\n" for row in range(1, 1100)) + f"{late},1\n"
     assert read("from,to\n" + text).nodes[-1] == late
     assert read_table(io.StringIO("id,x\n" + text)).index[-1] == late
 

@@ -345,8 +345,9 @@ def test_a_list_that_lacks_one_end_does_not_take_its_weights_for_labels(header):
         read_network(io.StringIO(f"{header}\nBob,1.5\nCy,2.25\n"))
 
 
-def test_labels_that_change_kind_far_down_a_tall_file_keep_their_text():
-    lines = [f"{row},{row % 7}.50" for row in range(300_000)]
+def test_labels_that_change_kind_far_down_a_tall_file_keep_their_text(monkeypatch):
+    monkeypatch.setattr("netinfer.io.delimited._BLOCK", 2**14)
+    lines = [f"{row},{row % 7}.50" for row in range(10_000)]
     network = read_network(io.StringIO("\n".join(["source,target", *lines, "a,b"])))
     assert network.nodes[network.edges[[1, -1]]].tolist() == [["1", "1.50"], ["a", "b"]]
 

@@ -137,9 +137,19 @@ def test_a_detected_encoding_is_reported_with_what_it_gave():
     assert "which gives 'José', 'García', 'María'" in table.attrs["notes"][0]
 
 
-def test_an_accent_far_into_a_file():
-    rows = "".join(f"{row},{'x' * 300}\n" for row in range(1000))
-    assert read(f"n,x\n{rows}José,y\n".encode()).index[-1] == "José"
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1251"])
+def test_an_accent_far_into_a_file(encoding):
+    rows = "".join(f"{row},{'x' * 100_000}\n" for row in range(20))
+    text = f"n,x\n{rows}Москва,столица России\nНовгород,очень старый город\n"
+    assert read(text.encode(encoding)).index[-2] == "Москва"
+
+
+def test_a_long_line_that_a_short_one_makes_up_for_is_refused_wherever_it_stands():
+    lines = [f"n{row},{row},{row}" for row in range(220)]
+    for at in range(210, 214):
+        odd = [*lines[:at], "a,1,2,3", "b,4", *lines[at:]]
+        with pytest.raises(ValueError, match=f"Line {at + 2} has 4 cells"):
+            read("\n".join(["id,x,y", *odd]))
 
 
 def test_options_settle_what_a_file_leaves_open():
