@@ -8,12 +8,11 @@ from scipy.special import expit
 
 from _netinfer.decoding.lines import add_line
 from netinfer.completion.lines import Lines
-from netinfer.completion.logistic import fit_logistic
+from netinfer.completion.logistic import fit_logistic, with_fewer_non_edges
 from netinfer.completion.sampling import Examples, Sample
 from netinfer.completion.trees import Trees, grow_trees
 from netinfer.core.types import Floats, Integers
 
-_NON_EDGES_PER_EDGE = 10
 _FEWEST_EDGES, _EDGES_BY_HEART = 60, 2000
 _FAR, _KNOT_QUANTILES, _ON_BENDS, _LEAST_SLOPE = 256.0, (0.3, 0.7, 0.92), 10.0, 0.1
 _EDGES_FOR_BENDS, _EDGES_PER_KNOT = 100, 3000
@@ -84,11 +83,9 @@ def with_bends(classifier: Classifier, sample: Sample, sums: Floats) -> Classifi
 def trees_for(examples: Examples, owners: Integers) -> Trees | None:
     """Trees, which find how features interact, if there are enough edges to grow them on."""
     sample = examples.sample
-    n_edges, n_non_edges = (sample.counts[sample.linked == kind].sum() for kind in (True, False))
-    if min(n_edges, n_non_edges) < _FEWEST_EDGES:
+    if min(sample.counts[sample.linked == kind].sum() for kind in (True, False)) < _FEWEST_EDGES:
         return None
-    thinning = min(1, _NON_EDGES_PER_EDGE * n_edges / n_non_edges)
-    weights = sample.counts * np.where(sample.linked, 1, thinning)
+    weights, _ = with_fewer_non_edges(sample.linked, sample.counts)
     return grow_trees(
         examples.values, owners, sample.linked, weights / weights[sample.linked].mean()
     )

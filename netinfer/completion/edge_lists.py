@@ -14,6 +14,8 @@ from netinfer.core.pairs import degrees_of
 from netinfer.core.types import Floats, Integers
 
 _FAR_TOO_MANY = 4
+# The user has said that there are new nodes, so chance never explains all the unnamed ones.
+_MOST_UNLUCKY = 0.75
 # Beyond this chance, the step from odds to a chance is no longer trusted to steepen.
 _LIKELY = 0.85
 
@@ -41,10 +43,23 @@ def count_unlucky_nodes(training: TrainingPairs, missing: float) -> float:
     from the numbers with one edge and with two. It assumes that edges arise independently, so if
     it foretells far more such nodes than there are, only lost edges can explain any.
     """
+    if not training.covers_named_only:
+        return 0
     n_unnamed, n_once, n_twice = np.bincount(_degrees(training), minlength=3)[:3].tolist()
-    bound = n_once**2 / (2 * n_twice + 2)
-    by_chance = 0 if bound > _FAR_TOO_MANY * n_unnamed else min(2 * bound, n_once / 2)
-    return float(min(max(by_chance, n_once * missing / (1 - missing)), n_unnamed))
+    bound = n_once * (n_once - 1) / (2 * n_twice + 2)
+    by_chance = 0 if bound > _FAR_TOO_MANY * n_unnamed else bound
+    return float(min(max(by_chance, n_once * missing / (1 - missing)), _MOST_UNLUCKY * n_unnamed))
+
+
+def shifts_for_strangers(training: TrainingPairs, missing: float) -> Shifts:
+    """The shifts for nodes of which nothing is known, if they are like the covered ones.
+
+    The classifiers may have met only the nodes that have an edge, which are denser than the whole.
+    """
+    n_named = np.count_nonzero(_degrees(training))
+    share = n_named / (n_named + count_unlucky_nodes(training, missing))
+    shifts = np.arange(3) * np.log(share) - np.log1p(-missing)
+    return Shifts(shifts * training.is_edge_list, False)
 
 
 def log_odds_shifts(
@@ -53,21 +68,17 @@ def log_odds_shifts(
     """The shifts that make the unknown pairs hold as many edges as are missing.
 
     `logits` are those of a sample of the unlisted pairs of seen nodes, with their `counts`. An
-    unnamed node is like a named one, unless it is unlucky: those share the lost sole edges.
+    unnamed node is like a covered one, unless it is unlucky, and then it has next to no edges.
     """
     if not (training.is_edge_list and len(training.known.edges)):
         return Shifts(np.zeros(3), False)
-    degrees = _degrees(training)
-    n_unnamed, n_once = np.bincount(degrees, minlength=2)[:2].tolist()
+    n_unnamed, n_once = np.bincount(_degrees(training), minlength=2)[:2].tolist()
     n_unlucky = count_unlucky_nodes(training, missing)
-    n_lost = min(n_once * missing / (1 - missing), n_unlucky)
-    usual_degree = degrees[degrees > 0].mean() / (1 - missing)
-    share_of_usual = 1 - (n_unlucky - n_lost / usual_degree) / max(n_unnamed, 1)
-    shifts = np.arange(3) * np.log(share_of_usual) - np.log1p(-missing)
+    shifts = shifts_for_strangers(training, missing).by_new_ends
+    shifts += np.arange(3) * np.log1p(-n_unlucky / max(n_unnamed, 1))
     n_missing = len(training.known.edges) * missing / (1 - missing)
-    n_missing = min(
-        max(n_missing - training.covers_named_only * n_lost, n_missing / 4), 0.9 * counts.sum()
-    )
+    n_lost = min(n_once * missing / (1 - missing), n_unlucky)
+    n_missing = min(max(n_missing - n_lost, n_missing / 4), 0.9 * counts.sum())
     shifts[0] = np.log(missing / (1 - missing))
     for _ in range(20 if n_missing else 0):
         shifts[0] += np.log(n_missing / (counts @ expit(as_missing(logits + shifts[0]))))

@@ -12,15 +12,13 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from netinfer.completion import settings, summary
-from netinfer.completion.blanks import count_fillings
-from netinfer.completion.candidates import likely_pairs
 from netinfer.completion.decoding import decode
 from netinfer.completion.evidence import EvidenceSource
-from netinfer.completion.fitting import classifiers_for, draw_unlisted, fit_model, model_of
+from netinfer.completion.fitting import fit_model
 from netinfer.completion.inputs import Reader, Tables
-from netinfer.completion.model import Averaged
 from netinfer.completion.scored import Scored
 from netinfer.completion.training import TrainingPairs, find_seen_nodes
+from netinfer.completion.transfer import apply_fit
 from netinfer.core.errors import option
 from netinfer.core.forms import from_pairs
 from netinfer.core.known import KnownRows, resolve_known
@@ -179,11 +177,7 @@ class NetworkCompleter(BaseEstimator):
             if reader.leave_out_idle_columns(tables, find_seen_nodes(training.known)):
                 known, training, degrees = self._known_of(y, tables := read())
             source = taught = EvidenceSource(reader.nodes(tables, n_threads), n_threads)
-            blanked = reader.blanked(tables, find_seen_nodes(training.known))
-            table, on_pairs = tables.pair_table, []
-            if table and (shares := table.shortfall(known, table.coverage(training.known))).any():
-                blanked = replace(blanked, pair_table=table.thinned(shares))
-                on_pairs = [summary.describe_shortfall(table, shares)]
+            blanked, on_pairs = _like_the_unknown(reader, tables, known, training)
             if blanked is not tables:
                 taught = EvidenceSource(reader.nodes(blanked, n_threads), n_threads)
             del tables, blanked  # They may hold matrices of similarities, which are large.
@@ -238,30 +232,12 @@ class NetworkCompleter(BaseEstimator):
         """
         check_is_fitted(self)
         settings.check(self.get_params(deep=False))
-        fit, reader, n_threads = self._scored.fit, self._reader, thread_count(self.n_jobs)
-
-        def source_of(tables: Tables) -> EvidenceSource:
-            return EvidenceSource(reader.nodes(tables, n_threads), n_threads)
-
+        reader, n_threads = self._reader, thread_count(self.n_jobs)
         with thread_limits(1):
             tables = reader.read(X, y, partners, pair_attributes, groups)
-            first, is_filled = reader.filled(tables, 0)
-            others = range(1, count_fillings(is_filled))
-            known, training, degrees = self._known_of(y, tables, 1 + len(others))
-            source = source_of(first)
-            if not (len(known.edges) or source.nodes.has_attributes):
-                raise ValueError("These nodes have neither attributes nor known edges to go by.")
-            likely = likely_pairs(source, training.known, fit.first_stage, n_threads)
-            if tables.pair_table and fit.pair_coverage is not None:
-                settings.warn_of_shortfall(tables.pair_table, known, fit.pair_coverage)
-            unlisted = draw_unlisted(training, likely)
-            classifiers = classifiers_for(fit, source, training, likely, n_threads)
-            models = []
-            for each in source, *(source_of(reader.filled(tables, seed)[0]) for seed in others):
-                evidence = each.evidence(training.known, fit.first_stage)
-                models.append(model_of(evidence, classifiers, training, self.missing, unlisted))
-            scores = Averaged(models, is_filled) if others else models[0]
-            scored = Scored(fit, source, known, training, models[0], scores)
+            known, training, degrees = self._known_of(y, tables)
+            fit = self._scored.fit
+            scored = apply_fit(fit, reader, tables, known, training, self.missing, n_threads)
             return self._decoded(scored, n_threads, degrees, self.n_edges, self.structure)[0]
 
     def score_pairs(self, pairs: ArrayLike) -> Floats:
@@ -340,16 +316,14 @@ class NetworkCompleter(BaseEstimator):
         tags.input_tags.sparse = tags.target_tags.required = True
         return tags
 
-    def _known_of(
-        self, y: Any, tables: Tables, n_models: int = 1
-    ) -> tuple[KnownRows, TrainingPairs, Degrees]:
+    def _known_of(self, y: Any, tables: Tables) -> tuple[KnownRows, TrainingPairs, Degrees]:
         given = resolve_known(y, tables.given)
         given.require_one_side(
             "The known network", f"Give the second side as {option('partners')}."
         )
         degrees = settings.degrees_for(self.degrees, given)
         known = given.take(tables.order)
-        settings.require_room(known, n_models)
+        settings.require_room(known)
         degrees = degrees[tables.order] if isinstance(degrees, np.ndarray) else degrees
         new_nodes = settings.has_new_nodes(known, self.new_nodes, self.missing, degrees)
         return known, TrainingPairs.from_known(known, new_nodes), degrees
@@ -365,3 +339,14 @@ class NetworkCompleter(BaseEstimator):
         decoder = Decoder(scored.scores, scored.known, n_threads, self.progress)
         edges, way, remark = decode(scored, decoder, degrees, n_edges, structure)
         return *scored.network(edges, n_threads), way, remark
+
+
+def _like_the_unknown(
+    reader: Reader, tables: Tables, known: KnownRows, training: TrainingPairs
+) -> tuple[Tables, list[str]]:
+    """The tables to learn from, with the blanks of unknown pairs in known ones, and any remark."""
+    blanked, table = reader.blanked(tables, find_seen_nodes(training.known)), tables.pair_table
+    if not (table and (shares := table.shortfall(known, table.coverage(training.known))).any()):
+        return blanked, []
+    remark = summary.describe_shortfall(table, shares)
+    return replace(blanked, pair_table=table.thinned(shares)), [remark]

@@ -12,7 +12,7 @@ from netinfer.completion import folds, validation
 from netinfer.completion.attributes import AttributeLearner, AttributeModel
 from netinfer.completion.candidates import likely_pairs
 from netinfer.completion.classifier import Classifier, trees_for, with_bends, with_trees
-from netinfer.completion.edge_lists import log_odds_shifts
+from netinfer.completion.edge_lists import Shifts, log_odds_shifts, shifts_for_strangers
 from netinfer.completion.evidence import Evidence, EvidenceSource
 from netinfer.completion.folds import FoldRunner, HeldOut
 from netinfer.completion.lines import fit_lines
@@ -20,7 +20,6 @@ from netinfer.completion.model import BARE, NEW, SEEN, PairModel
 from netinfer.completion.sampling import Examples, Sample, draw_edges, draw_non_edges
 from netinfer.completion.training import TrainingPairs, in_group_with_edges
 from netinfer.completion.validation import Trial
-from netinfer.core.pairs import NO_PAIRS
 from netinfer.core.progress import progress_bar
 from netinfer.core.threads import in_threads, in_workers
 from netinfer.core.types import Booleans, Floats, Integers
@@ -28,8 +27,6 @@ from netinfer.core.types import Booleans, Floats, Integers
 _FIRST_STAGE_EDGES, _FIRST_STAGE_NON_EDGES = 8000, (8000, 20_000)
 _SAMPLE_FOR_TOTAL = (8000, 200_000)
 _N_REFITS = 5
-# Another network is as dense as the fitted one, if within this factor or so many deviations.
-_LIKE_DENSITY, _LIKE_Z_SCORE = 1.25, 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +44,8 @@ class Fit:
         Held-out pairs that resemble the unknown pairs of new nodes, and of seen nodes.
     density : float
         The share of edges among the pairs that it learned from.
+    shifts_for_strangers : Shifts
+        From that density to the one to expect of nodes with no known edge among them.
     pair_coverage : array or None
         The share of them that had each attribute of pairs.
     """
@@ -60,6 +59,7 @@ class Fit:
     importances: pd.DataFrame
     attributes_predict: bool
     density: float
+    shifts_for_strangers: Shifts
     pair_coverage: Floats | None
 
 
@@ -123,34 +123,10 @@ def fit_model(
         importances,
         predict,
         len(known.edges) / (len(known.edges) + known.n_non_edges),
+        shifts_for_strangers(training, missing),
         nodes.pair_table.coverage(known) if nodes.pair_table else None,
     )
     return fit, model, edges
-
-
-def classifiers_for(
-    fit: Fit,
-    source: EvidenceSource,
-    training: TrainingPairs,
-    likely: list[Integers],
-    n_threads: int,
-) -> list[Classifier]:
-    """The fitted classifiers, levelled on held-out pairs if this network has another density.
-
-    They have only met one density, so they would not follow another, and may even go against it.
-    """
-    n_edges, n_non_edges = len(training.known.edges), training.known.n_non_edges
-    fewer, more = sorted([n_edges, fit.density * (n_edges + n_non_edges)])
-    is_alike = more <= max(_LIKE_DENSITY * fewer, fewer + _LIKE_Z_SCORE * np.sqrt(more))
-    if is_alike or not (n_edges and n_non_edges):
-        return fit.classifiers
-    rng = np.random.default_rng(0)
-    planned = folds.plan_folds(training, folds.choose_hidden_nodes(training, rng), likely, rng)
-    runner = FoldRunner(source, training, None, Sample.of(NO_PAIRS, False), fitted=fit.first_stage)
-    held_out = [*in_workers(runner.run, [each for each in planned if not each.round], n_threads)]
-    of_pairs = folds.pooled([each for each in held_out if each.fold.nodes is None])
-    of_nodes = folds.pooled([each for each in held_out if each.fold.nodes is not None])
-    return [*map(Classifier.levelled, fit.classifiers, (of_pairs, of_nodes, of_nodes))]
 
 
 def draw_unlisted(training: TrainingPairs, likely: list[Integers]) -> Sample:

@@ -52,10 +52,16 @@ def fit_logistic(
         return np.asarray(model.fit(scaled, linked, counts).coef_[0] * scales)
 
 
+def with_fewer_non_edges(linked: Booleans, counts: Floats) -> tuple[Floats, float]:
+    """Counts under which edges are less rare, and the share that the non-edges keep of theirs."""
+    n_edges, n_non_edges = (max(counts[linked == kind].sum(), 1) for kind in (True, False))
+    share = min(1, _NON_EDGES_PER_EDGE * n_edges / n_non_edges)
+    return counts * np.where(linked, 1, share), share
+
+
 def _rough_fit(features: Floats, linked: Booleans, penalties: Floats, counts: Floats) -> Floats:
     """A start from few pairs. Their edges are made less rare, which saves half of the steps."""
-    n_edges, n_non_edges = (counts[linked == kind].sum() + 1 for kind in (True, False))
-    share = min(1, _NON_EDGES_PER_EDGE * n_edges / n_non_edges)
-    weights = fit_logistic(features, linked, penalties, counts * np.where(linked, 1, share))
+    counts, share = with_fewer_non_edges(linked, counts)
+    weights = fit_logistic(features, linked, penalties, counts)
     weights[-1] += np.log(share)
     return weights

@@ -101,7 +101,7 @@ def require_both_outcomes(training: TrainingPairs) -> None:
         )
 
 
-def require_room(known: KnownRows, n_models: int) -> None:
+def require_room(known: KnownRows, n_models: int = 1) -> None:
     require_memory(
         n_models * (_BYTES_PER_EDGE * len(known.edges) + _BYTES_PER_NODE * known.n_nodes),
         f"Learning from {len(known.edges):,} edges among {known.n_nodes:,} nodes",
@@ -116,7 +116,7 @@ def warn_of_shortfall(table: PairTable, known: KnownRows, usual: Floats) -> None
             f"In pair_attributes, far more of these pairs lack {table.name(is_short)} than in the "
             "fit, so their probabilities may be far off. Fit a model to these nodes, or one "
             "without those attributes.",
-            stacklevel=3,
+            stacklevel=4,
         )
 
 

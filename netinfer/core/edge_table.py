@@ -222,10 +222,16 @@ class Join:
     def n_self_loops(self) -> int:
         return self._count(self._is_matched & (self.all_pairs[:, 0] == self.all_pairs[:, 1]))
 
+    @property
+    def barred(self) -> Integers:
+        """The listed edges that the sides or the groups rule out."""
+        is_barred = self._is_matched & ~self._is_allowed & self.table.present
+        edges = self.all_pairs.compress(is_barred, axis=0)
+        return np.asarray(edges[edges[:, 0] != edges[:, 1]])
+
     def describe(self) -> list[str]:
         """One sentence for each thing that the join left out or interpreted."""
-        n_barred = self._count(self._is_matched & ~self._is_allowed)
-        n_barred -= self.n_self_loops
+        n_barred = len(self.barred)
         barrier = "within a side" if self.space.groups is None else "between groups"
         n_repeats = np.count_nonzero(self._arcs[1:] == self._arcs[:-1])
         sentences = {

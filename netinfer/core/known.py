@@ -1,5 +1,6 @@
 """What is known of a network: some edges, some non-edges, and the rest unknown."""
 
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -264,7 +265,7 @@ def resolve_known(
     A matrix states its non-edges with 0, and NaN leaves a pair unknown. A form that lists only
     edges leaves every other pair unknown, but for those that it gives a weight of 0.
 
-    An edge that `space` rules out is left out or, if `y` `forces_edges`, refused.
+    An edge that `space` rules out is left out with a warning or, if `y` `forces_edges`, refused.
     """
     if y is None:
         return KnownRows.of(space)
@@ -280,13 +281,11 @@ def resolve_known(
     if join.table.is_filled is not None:
         _check_matrix(join)
     join.check()
-    if forces_edges:
-        edges = join.all_pairs[join.table.present]
-        for pair in edges[(edges[:, 0] != edges[:, 1]) & ~space.allows(*edges.T)][:1]:
-            raise InfeasibleError(
-                f"{name} forces {space.name(*pair)}, which the groups or sides rule out.",
-                space.labels[pair].tolist(),
-            )
+    if len(barred := join.barred):
+        problem = f"{space.name(*barred[0])}, which the groups or sides rule out"
+        if forces_edges:
+            raise InfeasibleError(f"{name} forces {problem}.", space.labels[barred[0]].tolist())
+        warnings.warn(f"{name} has {problem}. Such edges, left out: {len(barred):,}.", stacklevel=2)
     return known
 
 

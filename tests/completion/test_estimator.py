@@ -121,6 +121,31 @@ def test_nodes_that_an_edge_list_never_names_are_new_unless_it_covers_all():
     assert says(new, "new, not isolated")
 
 
+@pytest.mark.parametrize("n_edges", [300, 900])
+def test_the_named_nodes_of_a_thin_list_are_not_taken_for_typical(n_edges):
+    """They were named for having an edge, so they are several times as dense as the whole."""
+    rng = np.random.default_rng(0)
+    edges = rng.permutation(LARGE.edges)[:n_edges]
+    listed = edges[(edges < 400).all(axis=1)]
+    model = complete(LARGE.table, KnownPairs(listed), new_nodes=True)
+    assert 0.5 < len(model.network_.edges) / n_edges < 1.5
+    assert 0.5 < len(model.predict_network(LARGE.table).edges) / n_edges < 1.5
+
+
+def test_another_network_has_the_edges_that_the_list_lacked():
+    model = complete(MEDIUM.table, KnownPairs(MEDIUM.edges[::2]), missing=0.5, new_nodes=False)
+    assert len(model.predict_network(MEDIUM.table).edges) == pytest.approx(1000, rel=0.15)
+
+
+def test_a_known_edge_between_groups_is_not_dropped_in_silence():
+    with pytest.warns(UserWarning, match=r"\(0, 1\), which the groups .* left out: 1"):
+        NetworkCompleter(n_edges=0).fit(
+            SMALL.table,
+            KnownPairs([(0, 1), *((node, node + 2) for node in range(73))]),
+            groups=np.arange(75) % 2,
+        )
+
+
 def test_a_whole_list_with_many_isolated_nodes_is_asked_about():
     countries, borders = load_world_borders()
     table = countries[["cap_lat", "cap_lon"]]
