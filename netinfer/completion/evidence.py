@@ -10,7 +10,7 @@ import numpy as np
 
 from netinfer.completion.attributes import AttributeModel
 from netinfer.completion.features import degrees, paths, similar, table, walks
-from netinfer.completion.features.base import Ends, Feature, Graph, Product
+from netinfer.completion.features.base import Feature, Graph, Product
 from netinfer.completion.inputs import Nodes
 from netinfer.completion.training import find_seen_nodes
 from netinfer.core.known import KnownRows
@@ -38,9 +38,8 @@ class Evidence:
         return np.repeat(np.arange(len(self.features)), [each.n_views for each in self.features])
 
     @property
-    def is_of_node(self) -> Booleans:
-        """Which features describe one end of a pair."""
-        return np.array([isinstance(each, Ends) for each in self.features])
+    def doubts(self) -> Floats:
+        return np.array([each.doubt for each in self.features])
 
     def describe(self, pairs: Integers) -> Floats:
         """A row for each listed pair, and a column for each view of a feature."""

@@ -22,7 +22,7 @@ from netinfer.completion.training import TrainingPairs, in_group_with_edges
 from netinfer.completion.validation import Trial
 from netinfer.core.progress import progress_bar
 from netinfer.core.threads import in_threads, in_workers
-from netinfer.core.types import Booleans, Floats, Integers
+from netinfer.core.types import Floats, Integers
 
 _FIRST_STAGE_EDGES, _FIRST_STAGE_NON_EDGES = 8000, (8000, 20_000)
 _SAMPLE_FOR_TOTAL = (8000, 200_000)
@@ -160,7 +160,7 @@ def _learn(
 ) -> tuple[list[Classifier], list[list[Trial]]]:
     """The classifier of each case, and its trials. Lines and trees are fitted side by side."""
     owners, pooled = evidence.owners, [folds.pooled(each) for each in (of_pairs, of_nodes)]
-    learn_lines = partial(_learn_lines, evidence.is_of_node)
+    learn_lines = partial(_learn_lines, evidence.doubts)
     jobs: dict[tuple[str, int], Any] = {}
     for case, held_out in (NEW, of_nodes), (SEEN, of_pairs):
         jobs["lines", case] = partial(learn_lines, held_out, pooled[case], owners)
@@ -177,12 +177,12 @@ def _learn(
 
 
 def _learn_lines(
-    is_of_node: Booleans, held_out: list[HeldOut], examples: Examples, owners: Integers
+    doubts: Floats, held_out: list[HeldOut], examples: Examples, owners: Integers
 ) -> tuple[Classifier, list[Trial]]:
     """A classifier of the first so many columns, and its trials on the first round of folds."""
     examples = Examples(examples.sample, examples.values[:, : len(owners)])
     splits = [*folds.validation_splits(held_out, examples.sample)]
-    lines, logits = fit_lines(examples, owners, is_of_node, [split[1:] for split in splits])
+    lines, logits = fit_lines(examples, owners, doubts, [split[1:] for split in splits])
     counts = examples.sample.counts
     classifier = Classifier(lines, counts @ examples.values / (counts.sum() or 1))
     unpooled = Sample.join([each.examples.sample for each in held_out])

@@ -155,8 +155,15 @@ class FoldRunner:
         sample = fold.sample[np.isnan(known.status(fold.sample.pairs))]
         if self.training.covers_named_only:  # A node that is left with no edge would be new.
             sample = sample[~sample.touches(~find_seen_nodes(known) & ~hidden)]
-        values = self.source.describe(known, model, sample.pairs)
+        values = self.source.describe(known, model, sample.pairs, self._share_without(hidden))
         return HeldOut(fold, Examples(sample, values), model)
+
+    def _share_without(self, hidden: Booleans) -> float:
+        """The share of its edges that a seen node keeps. Respondents, or one side, keep all."""
+        known = self.training.known
+        if known.respondents.any() or known.space.n_first is not None:
+            return 1.0
+        return float(1 - hidden.sum() / find_seen_nodes(known).sum())
 
 
 def pooled(held_out: list[HeldOut]) -> Examples:

@@ -15,8 +15,6 @@ _KNOT_QUANTILES = (0.5, 0.85)
 _SAMPLE_SIZE = 1024
 # The penalty is per standard deviation of a feature. It starts here, and stays within this range.
 _PENALTY, _PENALTY_RANGE = 3.0, (0.5, 30.0)
-# A node is in many pairs, so its own features have less evidence than those pairs suggest.
-_PENALTY_ON_NODES = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,13 +78,13 @@ class Lines:
 def fit_lines(
     examples: Examples,
     owners: Integers,
-    is_of_node: Booleans,
+    doubts: Floats,
     trials: Sequence[tuple[Booleans, Booleans]],
 ) -> tuple[Lines, list[Floats]]:
     """The lines and, for each trial of (left out, tested) examples, the tested ones' log-odds.
 
-    One Newton step from the whole fit stands in for a fit without the examples that are left out.
-    `is_of_node` marks the features that describe one end of a pair.
+    One Newton step from the first fit stands in for one under the best penalty, and another for a
+    fit without the examples that are left out. `doubts` multiply the features' penalties.
     """
     sample, values = examples.sample, examples.values
     # Edges and non-edges have an equal say in where the lines bend.
@@ -105,29 +103,31 @@ def fit_lines(
         typical.var(axis=0)[firsts], 1e-4 * np.square(typical.max(axis=0)[firsts])
     )
     variances[variances == 0] = 1
-    for span, is_marked in zip(lines.spans, is_of_node, strict=False):
-        variances[span] *= _PENALTY_ON_NODES if is_marked else 1
+    for span, doubt in zip(lines.spans, doubts, strict=False):
+        variances[span] *= doubt
 
-    basis, weights, penalty = lines.basis(values), None, _PENALTY
-    for is_last in False, True:
-        weights = fit_logistic(
-            basis[:, :-1], sample.linked, penalty * variances, sample.counts, weights
-        )
-        chance = expit(basis @ weights)
-        spread = basis * np.sqrt(sample.counts * chance * (1 - chance))[:, None]
-        hessian = spread.T @ spread + np.diag(np.append(penalty * variances, 0.25))
-        covariance = np.linalg.inv(hessian).astype(np.float64)
-        if not is_last:  # MacKay's step towards the penalty under which the data are likeliest.
-            n_settled = np.sum(1 - penalty * variances * covariance.diagonal()[:-1])
-            penalty = np.clip(n_settled / (variances @ weights[:-1] ** 2 + 1e-9), *_PENALTY_RANGE)
-    assert weights is not None
+    basis, on_weights = lines.basis(values), np.append(_PENALTY * variances, 0)
+    weights = fit_logistic(basis[:, :-1], sample.linked, on_weights[:-1], sample.counts)
+    chance = expit(basis @ weights)
+    spread = basis * np.sqrt(sample.counts * chance * (1 - chance))[:, None]
+    curvature = spread.T @ spread
+    curvature[-1, -1] += 0.25
 
-    residuals, logits = sample.counts * (chance - sample.linked), []
-    for left_out, tested in trials:
+    # MacKay's step towards the penalty under which the data are likeliest.
+    uncertainties = np.linalg.inv(curvature + np.diag(on_weights)).diagonal()
+    n_settled = len(variances) - on_weights @ uncertainties
+    penalty = np.clip(n_settled / (variances @ weights[:-1] ** 2 + 1e-9), *_PENALTY_RANGE)
+    hessian = curvature + np.diag(on_weights * penalty / _PENALTY)
+    weights = weights + np.linalg.solve(hessian, on_weights * weights * (1 - penalty / _PENALTY))
+
+    residuals = sample.counts * (expit(basis @ weights) - sample.linked)
+    gradients = np.array([residuals * left_out for left_out, _ in trials]) @ basis
+    refits = []
+    for (left_out, _), gradient in zip(trials, gradients, strict=True):
         part = spread[left_out]
-        step = np.linalg.solve(hessian - part.T @ part, (residuals * left_out) @ basis)
-        logits.append((basis @ (weights + step))[tested])
-    return replace(lines, weights=weights, covariance=covariance), logits
+        refits.append(weights + np.linalg.solve(hessian - part.T @ part, gradient))
+    logits = [own[tested] for own, (_, tested) in zip(refits @ basis.T, trials, strict=True)]
+    return replace(lines, weights=weights, covariance=np.linalg.inv(hessian)), logits
 
 
 def _choose_knots(typical: Floats, low: float, high: float) -> Floats:

@@ -6,6 +6,15 @@ from libc.stdint cimport int32_t, int64_t
 import numpy as np
 
 from _netinfer.base.bits cimport prefetch
+from _netinfer.base.cpu cimport current_path
+from _netinfer.base.memory cimport reserve
+
+
+cdef extern from "decoding/products.h" nogil:
+    void add_rows(
+        int path, const float** rows, const double* weights, Py_ssize_t count, Py_ssize_t width,
+        float* total
+    )
 
 ctypedef fused LeftIndex:
     int32_t
@@ -19,6 +28,7 @@ cdef enum:
     LANES = 8
     AHEAD = 6
     CACHE_LINE = 64
+    CACHED_CELLS = 1 << 19
     MOST_BYTES = 1024  # The processor follows a longer row by itself.
 
 
@@ -92,18 +102,21 @@ def sparse_times_dense(
     const float[:, ::1] right
 ):
     """A CSR array times a dense one, in single precision."""
-    cdef Py_ssize_t row, entry, column, width = right.shape[1]
+    cdef Py_ssize_t row, entry, first, count, width = right.shape[1]
     cdef float[:, ::1] product = np.zeros((starts.shape[0] - 1, width), np.float32)
-    cdef const float* source
-    cdef float* target
-    cdef float weight
+    cdef list owner = []
+    cdef const float** chosen = <const float**>reserve(
+        owner, np.diff(starts).max(initial=0), sizeof(float*)
+    )
+    cdef int path = current_path()
+    cdef bint is_large = right.shape[0] * width > CACHED_CELLS
     with nogil:
         for row in range(product.shape[0] if width else 0):
-            target = &product[row, 0]
-            for entry in range(starts[row], starts[row + 1]):
-                if entry + AHEAD < columns.shape[0]:
-                    fetch(&right[columns[entry + AHEAD], 0], width * sizeof(float))
-                source, weight = &right[columns[entry], 0], <float>values[entry]
-                for column in range(width):
-                    target[column] += weight * source[column]
+            first, count = starts[row], starts[row + 1] - starts[row]
+            for entry in range(first, first + count):
+                if is_large and entry + 2 * AHEAD < columns.shape[0]:
+                    fetch(&right[columns[entry + 2 * AHEAD], 0], width * sizeof(float))
+                chosen[entry - first] = &right[columns[entry], 0]
+            if count:
+                add_rows(path, chosen, &values[first], count, width, &product[row, 0])
     return np.asarray(product)

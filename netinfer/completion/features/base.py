@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +23,8 @@ class Feature(ABC):
     """A number for each pair. `topic` is what an explanation calls it."""
 
     topic: Any
+    #: How much more than others its weights are drawn towards 0.
+    doubt: ClassVar[float] = 1
 
     @property
     def n_views(self) -> int:
@@ -39,6 +41,8 @@ class Ends(Feature):
 
     values: Floats
     ends: tuple[int, ...]
+    # A node is in many pairs, so its own features have less evidence than those pairs suggest.
+    doubt: ClassVar[float] = 50
 
     @property
     def n_views(self) -> int:

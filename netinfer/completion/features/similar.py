@@ -63,7 +63,9 @@ def guesses(known: KnownRows, is_new: Booleans, likeness: Likeness) -> sparse.cs
     odds = np.exp(_SHARPNESS * (np.concatenate(cosines) + likeness.similarities[is_guessed]))
     shares = odds / np.bincount(pairs[:, 0], odds)[pairs[:, 0]]
     is_kept = (shares > _LEAST_SHARE) & np.isnan(known.status(pairs))
-    guessed = sparse.csr_array((_GUESSES * shares[is_kept], pairs[is_kept].T), shape)
+    guessed = sparse.csr_array(
+        (_GUESSES * shares[is_kept], pairs[is_kept].T.astype(np.int32)), shape
+    )
     return sparse.csr_array(guessed + guessed.T)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from typing import ClassVar
 
 import numpy as np
 from scipy import sparse
@@ -27,6 +28,8 @@ class OfColumns(Feature):
 
     curves: Curves
     ends: tuple[int, ...] = ()
+    # These are log-odds already, and were fitted under a penalty of their own.
+    doubt: ClassVar[float] = 0.03
 
     @property
     def n_views(self) -> int:
