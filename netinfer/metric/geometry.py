@@ -18,6 +18,8 @@ from netinfer.metric.cone import map_rows, sum_outer
 from netinfer.metric.interruptible import product
 from netinfer.tables import Category
 
+_LANDMARKS, _MOST_SCALE = 256, 2
+
 
 @dataclass(frozen=True, eq=False)
 class NodeGeometry:
@@ -175,6 +177,34 @@ class PairGeometry:
 
 
 Geometry: TypeAlias = NodeGeometry | PairGeometry
+
+
+class Relative:
+    """Distances, divided by how far each end is from the other nodes.
+
+    A node that the metric was not fitted to is farther from all others, its partners included.
+    """
+
+    def __init__(self, geometry: Geometry) -> None:
+        self._geometry = geometry
+        self.n_nodes, self.n_features = geometry.n_nodes, geometry.n_features
+        landmarks = np.arange(0, self.n_nodes, self.n_nodes // _LANDMARKS + 1)
+        blocks = (landmarks[span] for span in row_blocks(len(landmarks), self.n_nodes))
+        sums = sum(geometry.distance_rows(rows).sum(axis=0) for rows in blocks)
+        # Without limits, two outliers would be near each other.
+        self._scales = 1 / np.clip(sums / (np.median(sums) or 1), 1 / _MOST_SCALE, _MOST_SCALE)
+
+    def distances(self, pairs: Integers) -> Floats:
+        return np.asarray(self._geometry.distances(pairs) * self._scales[pairs].prod(axis=1))
+
+    def distance_rows(self, rows: slice | Integers) -> Floats:
+        distances = self._geometry.distance_rows(rows)
+        distances *= self._scales[rows, None]
+        distances *= self._scales
+        return distances
+
+
+Distances: TypeAlias = Geometry | Relative
 
 
 def centred(points: Floats) -> Floats:

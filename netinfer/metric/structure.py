@@ -11,7 +11,7 @@ from netinfer.decoding.batches import Batch, PairGrid
 from netinfer.decoding.decoder import Decoder
 from netinfer.decoding.family import Family
 from netinfer.decoding.scores import PairScores
-from netinfer.metric.geometry import Geometry, NodeGeometry
+from netinfer.metric.geometry import Distances, Geometry, NodeGeometry
 from netinfer.metric.supervision import HammingLoss, parting_distance
 
 
@@ -22,7 +22,7 @@ class Closeness(PairScores):
     """
 
     def __init__(
-        self, geometry: Geometry, hamming: HammingLoss, margin: float = 0, threshold: float = 0
+        self, geometry: Distances, hamming: HammingLoss, margin: float = 0, threshold: float = 0
     ) -> None:
         self._geometry, self._hamming, self._margin = geometry, hamming, margin
         self._threshold = threshold
@@ -65,9 +65,9 @@ class Structure:
         self.known_links = family.links(known.edges)
         self._totals = family.totals(known, degrees)
 
-    def impute(self, geometry: Geometry) -> Integers:
-        """The closest links on unknown pairs that complete the known edges."""
-        links = self.family.best(self.decoder(geometry), self._totals)
+    def impute(self, geometry: Distances, share: float = 1) -> Integers:
+        """The closest links that complete the known edges, under that `share` of any threshold."""
+        links = self.family.best(self.decoder(geometry, share=share), self._totals)
         # Real networks are irregular. Settle once on totals that can be reached.
         reached = self._count(np.vstack([self.known_links, links]))
         if self._totals.sum() - reached.sum() > 1:
@@ -84,7 +84,7 @@ class Structure:
         """The known edges and the imputed ones, sorted."""
         return self.known.space.unique(np.vstack([self.known.edges, self.impute(geometry)]))
 
-    def threshold(self, geometry: Geometry) -> float:
+    def threshold(self, geometry: Distances) -> float:
         """The squared distance under which a pair speaks for an edge, or 0 if that has no part."""
         if not self.family.needs_threshold:
             return 0.0
@@ -92,8 +92,8 @@ class Structure:
             return parting_distance(geometry, self.known)
         return self._threshold
 
-    def decoder(self, geometry: Geometry, margin: float = 0) -> Decoder:
-        scores = Closeness(geometry, self.loss, margin, self.threshold(geometry))
+    def decoder(self, geometry: Distances, margin: float = 0, share: float = 1) -> Decoder:
+        scores = Closeness(geometry, self.loss, margin, share * self.threshold(geometry))
         return Decoder(scores, self.known, thread_count(None), self.progress)
 
     def _count(self, links: Integers) -> Integers:

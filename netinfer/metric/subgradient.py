@@ -1,19 +1,17 @@
 """Projected subgradient descent on the structured hinge loss, with unknown pairs imputed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
 from netinfer.core.known import KnownRows
 from netinfer.core.pair_space import PairSpace
 from netinfer.core.pairs import pairs_from_keys
-from netinfer.core.progress import progress_bar
 from netinfer.core.types import Floats, Integers
 from netinfer.metric.geometry import Geometry
+from netinfer.metric.imputation import whiten_with_imputation
 from netinfer.metric.structure import Structure
 from netinfer.metric.training import Descent, Iterate, Training
-
-_WHITENING_ROUNDS = 5
 
 
 def solve(training: Training) -> Iterator[Iterate]:
@@ -24,7 +22,7 @@ def solve(training: Training) -> Iterator[Iterate]:
         Structure(training.family, known, degrees)
         for known, degrees in zip(training.known, training.degrees, strict=True)
     ]
-    whitening = _whiten_with_imputation(training, structures)
+    whitening = whiten_with_imputation(training, structures)
     training = training.mapped(whitening)
     descent = Descent(training)
     yield Iterate(whitening, descent.average)
@@ -65,20 +63,3 @@ def _difference(plus: Integers, minus: Integers, space: PairSpace) -> tuple[Inte
     keys, index = np.unique(space.keys(np.vstack([plus, minus])), return_inverse=True)
     counts = np.bincount(index, np.repeat([1.0, -1.0], [len(plus), len(minus)]))
     return pairs_from_keys(keys[counts != 0], space.n_nodes), counts[counts != 0]
-
-
-def _whiten_with_imputation(training: Training, structures: Sequence[Structure]) -> Floats:
-    """Impute and whiten in turn, until the guesses repeat."""
-    whitening = training.whitening()
-    previous: list[Integers] = []
-    with progress_bar(training.progress, _WHITENING_ROUNDS, "Imputing pairs", "round") as report:
-        for done in range(_WHITENING_ROUNDS):
-            imputed = [
-                structure.known.space.unique(structure.impute(geometry.mapped(whitening)))
-                for geometry, structure in zip(training.geometries, structures, strict=True)
-            ]
-            if done and all(map(np.array_equal, imputed, previous)):
-                break
-            whitening, previous = training.whitening(imputed), imputed
-            report(done + 1)
-    return whitening

@@ -14,11 +14,11 @@ from netinfer.core.pairs import degrees_of
 from netinfer.core.resources import row_blocks
 from netinfer.core.surveys import fair_sample
 from netinfer.core.types import Booleans, Floats, Integers
-from netinfer.metric.geometry import Geometry
+from netinfer.metric.geometry import Distances, Geometry
 
 # Degrees have this ratio of variance to mean when 30% of a regular network's edges are known.
 _EVEN_DISPERSION = 0.7
-_SAMPLED_ROWS, _MOST_STRETCH = 512, 4
+_SAMPLED_ROWS, _MOST_STRETCH, _SHORT_OF = 512, 4, 0.85
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,11 +130,11 @@ def mean_parting_distance(
     return float(np.average(distances, weights=[len(own.edges) for _, own in linked]))
 
 
-def parting_distance(geometry: Geometry, known: KnownRows) -> float:
+def parting_distance(geometry: Distances, known: KnownRows) -> float:
     """The mean squared distance under which two cliques are better taken for one.
 
-    It is set high, since new nodes lie farther from their own clique than known ones do: nine
-    nodes in ten are farther than this from the next known clique. Very tight cliques lower it.
+    It is set high, since new nodes lie farther from their own clique than known ones do: a little
+    short of how near one node in ten is to the next known clique. Very tight cliques lower it.
     """
     if not len(known.edges):
         raise ValueError(
@@ -156,5 +156,5 @@ def parting_distance(geometry: Geometry, known: KnownRows) -> float:
     near = np.quantile(np.concatenate(inner), 0.9)
     if np.isinf(outer[0]).any():  # Only one clique is known.
         return float(_MOST_STRETCH * near)
-    far = np.quantile(np.concatenate(outer), 0.1)
+    far = _SHORT_OF * np.quantile(np.concatenate(outer), 0.1)
     return float(np.clip(_MOST_STRETCH * near, far / 10, far))

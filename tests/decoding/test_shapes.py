@@ -7,6 +7,7 @@ import pytest
 from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
 from scipy.spatial.distance import cdist
 
+from benchmarks.duplicates import pairwise_f1s
 from netinfer import InfeasibleError, KnownPairs, NetworkCompleter, StructuredMetricLearner
 from netinfer.core.known import KnownRows, resolve_known
 from netinfer.core.pair_space import PairSpace
@@ -96,6 +97,22 @@ def test_duplicate_records_are_found_in_cliques_of_any_size(estimator):
     model = estimator(structure="cliques", random_state=0).fit(X, known)
     found = np.triu(model.predict_network(X, known).adjacency.toarray() > 0)
     assert 2 * (found & truth).sum() / (found.sum() + truth.sum()) > 0.97
+
+
+def test_records_far_from_all_others_are_not_taken_for_duplicates():
+    rng = np.random.default_rng(0)
+    owners = np.append(np.repeat(np.arange(40), 3), np.arange(40, 50))
+    X = rng.normal(size=(50, 4))[owners] + 0.05 * rng.normal(size=(130, 4))
+    X[120:] *= 30
+    truth = np.triu(owners[:, None] == owners, 1)
+    known = KnownPairs(np.argwhere(truth[:60, :60]), surveyed=range(60))
+    found = StructuredMetricLearner(structure="cliques").fit(X, known).predict_network(X)
+    assert (np.triu(found.adjacency.toarray() > 0) == truth).all()
+
+
+@pytest.mark.usefixtures("data_folder")
+def test_held_out_faces_are_sorted_by_person():
+    assert np.mean([pairwise_f1s(seed)["cliques"] for seed in range(6)]) > 0.94
 
 
 @pytest.mark.parametrize("estimator", [StructuredMetricLearner, NetworkCompleter])
