@@ -60,7 +60,7 @@ class Inputs:
     quiet: bool = False
     #: Which side of a two-mode network `nodes` lists: 0 or 1.
     side: int = 0
-    # Copies for further tables share these.
+    # Copies for further tables share these, since `replace` does not copy them.
     _colors: dict[int, pd.Series[Any]] = field(default_factory=dict)
     _networks_read: list[str] = field(default_factory=list)
     _applied: set[str] = field(default_factory=set)
@@ -155,9 +155,10 @@ class Inputs:
         values: list[Any] = [_count_or_name(text) for text in counts]
         kinds = {name: "number" for name in values if isinstance(name, str)}
         if self.nodes is None:
-            for name in kinds:
+            if kinds:
                 raise ValueError(
-                    f"The degree {name!r} is not a whole number, and there is no NODES."
+                    f"The degree {next(iter(kinds))!r} is not a whole number, and there is no "
+                    "NODES."
                 )
             return Side(None, None, values)
         kinds = kinds if groups is None else {groups: "category"} | kinds
@@ -195,6 +196,16 @@ class Inputs:
                 "it with --id."
             )
         return table
+
+    def read_marked_known(self, path: str, labels: Labels | None) -> EdgeTable | None:
+        """The lines whose `status` is "known", if any, of the first network that was read."""
+        where = (self.where if "where" in self._applied else {}) | {"status": ["known"]}
+        # A copy, so that this reading does not count as that of another file.
+        again = replace(self, where=where, quiet=True, _networks_read=[], _applied=set())
+        try:
+            return again._read_network(path, labels)
+        except ValueError:  # The file has been read once, so only the filter can fail.
+            return None
 
     def read_distribution(self, like: str | None, power_law: float | None) -> Any:
         """The DegreeDistribution that --degrees-like or --power-law gives, or None."""
@@ -279,7 +290,7 @@ class Inputs:
         return read_table(id_column=False if self.no_labels else self.id_column, **options)
 
     def _read_network(self, path: str, labels: Labels | PairSpace | None) -> EdgeTable:
-        """An option that names columns applies to the files that have them. Some file must."""
+        """An option that names a column is skipped for a file without it, unless all lack it."""
         from netinfer.io.network_reader import read_edge_table
         from netinfer.io.table_reader import NoSuchColumnError
 

@@ -1,9 +1,11 @@
 from pathlib import Path
 
+import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
 from netinfer import Network
+from netinfer.core.pair_space import PairSpace
 
 
 def write(**files):
@@ -59,6 +61,44 @@ def test_known_pairs_are_not_scored(run):
     write(ranking="a,b\na,c\nc,d\n", truth="a,b\nc,d\n", known="a,b\n")
     outcome = run("evaluate", "ranking.csv", "--reference", "truth.csv", "--known", "known.csv")
     assert outcome.frame.iloc[0][["auc", "precision"]].tolist() == [0.75, 0.5]
+
+
+@pytest.mark.parametrize("name", ["whole.csv", "whole.xlsx", "whole.graphml", "whole.gexf"])
+@pytest.mark.parametrize("directed", [False, True])
+def test_edges_marked_as_known_are_not_scored(run, name, directed):
+    write(truth="a,b\nc,d\nb,d\n", known="a,b\n", other="b,d\n", both="a,b\nb,d\n")
+    network = Network(
+        [[0, 1], [0, 2], [2, 3]], [1, 0.6, 0.4], PairSpace.of(list("abcd"), directed=directed)
+    )
+    network.write(f"plain-{name}")
+    network.is_known = np.array([True, False, False])
+    network.write(name)
+
+    def score(ranking, *more):
+        return run("evaluate", ranking, "--reference", "truth.csv", *more)
+
+    outcome = score(name)
+    assert outcome.frame["precision"][0] == 0.5
+    assert "Edges whose status is 'known', not scored: 1." in outcome.err
+    assert outcome.out == score(f"plain-{name}", "--known", "known.csv").out
+    assert outcome.out == score(name, "--where", "status=predicted").out
+    assert (
+        score(name, "--known", "other.csv").out == score(f"plain-{name}", "--known", "both.csv").out
+    )
+
+
+def test_a_status_column_without_known_edges_changes_nothing(run):
+    write(ranking="from,to,status\na,b,open\na,c,closed\n", truth="a,b\nc,d\n")
+    outcome = run("evaluate", "ranking.csv", "--reference", "truth.csv")
+    assert outcome.frame["precision"][0] == 0.5
+    assert "not scored" not in outcome.err
+
+
+def test_marked_edges_follow_where_and_standard_input(run):
+    write(truth="a,b\nc,d\nb,d\n")
+    text = b"from,to,run,status\na,b,1,known\nc,d,1,predicted\nc,d,2,known\n"
+    outcome = run("evaluate", "-", "--reference", "truth.csv", "--where", "run=1", stdin=text)
+    assert outcome.frame.iloc[0][["precision", "recall"]].tolist() == [1, 0.5]
 
 
 @pytest.mark.filterwarnings("always")

@@ -1,5 +1,7 @@
 """`netinfer evaluate`: score a ranking that is in a file."""
 
+from dataclasses import replace
+
 import click
 
 from netinfer.cli import options
@@ -45,8 +47,12 @@ def evaluate(
     """Score a ranking of edges against a reference network.
 
     RANKING is ordered by its rank column, else by falling weight or score, else as it stands.
-    Pairs that it leaves out tie for last place. The scores go to standard output as CSV.
+    Pairs that it leaves out tie for last place, and edges whose status is "known" are not scored.
+    The scores go to standard output as CSV.
     """
+    import numpy as np
+
+    from netinfer.core.known import KnownRows
     from netinfer.evaluation import scores
     from netinfer.evaluation.ranking import join_ranking
     from netinfer.evaluation.reference import join_reference
@@ -62,11 +68,17 @@ def evaluate(
     else:
         labels = job.read_labels(node_file)
     ranked = job.read_edge_table(ranking, labels)
+    marked = job.read_marked_known(ranking, labels) if "status" in ranked.other_columns else None
     true = job.read_edge_table(job.reference, ranked.nodes if labels is None else labels)
     network, notes = join_ranking(ranked, true, labels, directed=directed)
     job.say_about(ranking, notes)
     space = network.space.within(membership)
-    reference = join_reference(true, space, exclude=job.read_known(space))
+    known = job.read_known(space) or KnownRows.of(space)
+    if marked is not None:
+        given = space.unique(marked.join(space, ranking).pairs)
+        job.say_about(ranking, [f"Edges whose status is 'known', not scored: {len(given):,}."])
+        known = replace(known, edges=space.unique(np.vstack([known.edges, given])))
+    reference = join_reference(true, space, exclude=known)
     result = scores.evaluate(network, reference, shuffle=shuffle, random_state=seed)
     job.say(*result.summary())
     job.draw(network, reference=reference)
