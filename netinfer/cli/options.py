@@ -85,6 +85,8 @@ def _conditions(values: tuple[str, ...]) -> dict[str, list[str]]:
 def _shared(
     *declarations: str, parse: Function = lambda value: value, **settings: Any
 ) -> Decorator:
+    """An option or argument whose value is stored in the `Job`."""
+
     def store(ctx: click.Context, param: click.Parameter, value: Any) -> None:
         setattr(ctx.ensure_object(Job), str(param.name), parse(value))
 
@@ -198,7 +200,7 @@ degree_distribution = _together(
 
 
 def given(*names: str) -> list[str]:
-    """The flags of those of these parameters that the user typed."""
+    """Which of these parameters the user typed, spelled as flags."""
     context = click.get_current_context()
     flags = {each.name: each.opts[-1] for each in context.command.params}
     typed = ParameterSource.COMMANDLINE
@@ -214,8 +216,8 @@ def at_most_one(*names: str) -> None:
 def refuse_table_options(*names: str) -> None:
     """For a run without NODES: refuse the options on its columns, and these parameters."""
     shared = "id_column", "no_labels", "header", "transpose", "columns", "column_types", "groups"
-    for flag in given(*names, *shared):
-        raise click.UsageError(f"{flag} needs a table of NODES.")
+    if flags := given(*names, *shared):
+        raise click.UsageError(f"{flags[0]} needs a table of NODES.")
 
 
 def edge_count(*words: str, help: str, least: int = 1) -> Decorator:
@@ -283,10 +285,9 @@ def pass_job(function: Function) -> Function:
 
         token = option_spelling.set(partial(spell_option, context.command))
         context.call_on_close(lambda: option_spelling.reset(token))
-        for flag in (
-            () if job.networks else given("source", "target", "weight", "where", "two_mode")
-        ):
-            raise click.UsageError(f"{flag} applies to a file of edges, and there is none.")
+        flags = given("source", "target", "weight", "where", "two_mode")
+        if flags and not job.networks:
+            raise click.UsageError(f"{flags[0]} applies to a file of edges, and there is none.")
         at_most_one("directed", "two_mode")
         job.check_paths()
         function(job, **arguments)

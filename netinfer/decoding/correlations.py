@@ -13,7 +13,7 @@ from netinfer.decoding.batches import Batch, PairGrid
 from netinfer.decoding.decoder import Decoder
 from netinfer.decoding.scores import ROUNDING, PairScores
 
-# A node's spread of squared correlations is pulled to the usual one, as by this many more pairs.
+# Each node's variance is shrunk toward the mean variance, which weighs as much as this many pairs.
 _PRIOR_PAIRS = 30
 
 

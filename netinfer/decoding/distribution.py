@@ -16,7 +16,7 @@ Degrees: TypeAlias = Integers | DegreeDistribution | None
 
 
 def hand_out(target: DegreeDistribution, predicted: Floats) -> Integers:
-    """The target's quantiles, in order of predicted degree."""
+    """A degree for each node: the target's quantiles, the highest to the highest `predicted`."""
     degrees = np.empty(len(predicted), dtype=np.int64)
     degrees[np.argsort(predicted, kind="stable")] = target.quantiles(len(degrees))
     return degrees

@@ -9,7 +9,7 @@ from scipy.optimize import Bounds, LinearConstraint, milp
 
 from netinfer.core.types import Floats, Integers
 
-# Up to so many nodes, branch and cut is tried, for so many rounds of cuts and branches in each.
+# The limits of branch and cut: nodes, rounds of cuts, and branches in a round.
 _MOST_SOLVED, _MOST_ROUNDS, _MOST_BRANCHES = 40, 12, 50
 _MOST_SWEEPS, _MOST_CONFLICTS = 20, 20_000
 

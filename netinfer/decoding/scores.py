@@ -65,7 +65,7 @@ class PairScores(ABC):
         return 0.0
 
     def gravity(self) -> Gravity | None:
-        """These scores in that form, if they have it. The best pairs then need no scan."""
+        """These scores as a `Gravity`, if they are one. The best pairs then need no scan."""
         return None
 
     def of(self, pairs: Integers) -> Floats:
@@ -97,7 +97,7 @@ class PairScores(ABC):
         return np.append(np.flatnonzero(is_step) + 1, len(scores))[: len(scores)]
 
     def levelled(self, scores: Floats) -> Floats:
-        """Scores that fall but for rounding, with those that tie made equal."""
+        """Falling scores, with those that differ only by rounding made equal."""
         scores = np.minimum.accumulate(scores)
         sizes = np.diff(self.run_stops(scores), prepend=0)
         return np.asarray(np.repeat(scores[sizes.cumsum() - sizes], sizes) + 0.0)

@@ -16,11 +16,11 @@ from netinfer.decoding.scores import Gravity
 
 _BYTES_PER_PAIR = 160
 _LAST_LOT = 2**64 - 1
-# Of the pairs that tie for last place, a random few for each wanted one are enough to spread.
+# Pairs that tie for last place draw lots, since a sample is enough to spread over the nodes.
 _TIES_PER_PAIR, _FEW_TIES = 4, 2**18
 # A round under degree limits grows until sorting its leaders costs as much as the scan.
 _SCANNED_PER_SORTED, _LARGEST_ROUND = 128, 2**22
-# Fewer nodes than these are scanned. More have their floor guessed from a sample.
+# Up to this many nodes, every pair is scanned. Beyond, a sample suggests the lowest score to keep.
 _FEW_NODES, _SAMPLE_STEP = 4096, 4
 _LISTED_PER_PAIR, _SCANNED_PER_LISTED = 12, 64
 
@@ -50,7 +50,7 @@ def top_pairs(decoder: Decoder, count: int, room: Integers | None = None) -> Int
 
 
 def _lead(decoder: Decoder, size: int, nodes: Integers, gravity: Gravity | None) -> "Leaders":
-    """The leaders among some nodes. A guessed floor only saves time: they are the same without."""
+    """The best `size` pairs among `nodes`. `gravity` only saves time: the result is the same."""
     leaders = Leaders(decoder, size)
     listed = None if gravity is None else _list_leaders(decoder, size, nodes, gravity)
     among = np.zeros(decoder.known.n_nodes, dtype=bool)

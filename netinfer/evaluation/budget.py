@@ -36,26 +36,28 @@ class Size(NamedTuple):
         return cls(rank, min(rank, dense_equivalent(n_cells, n_nodes)))
 
 
-def affordable_edges(method: str, size: Size, known: Reference) -> int:
+def affordable_edges(method: str, size: Size, reference: Reference) -> int:
     """All pairs if that is quick; else just enough to give the precision; else none."""
-    n_pairs = count_pairs(known.space.n_nodes)
-    if n_pairs <= _MOST_EDGES and _work(method, size, n_pairs, known) <= _WORK_PER_CELL:
+    n_pairs = count_pairs(reference.space.n_nodes)
+    if n_pairs <= _MOST_EDGES and _work(method, size, n_pairs, reference) <= _WORK_PER_CELL:
         return n_pairs
-    n_top = len(known.edges) * n_pairs // known.n_pairs  # Unknown pairs are passed over.
-    return n_top if _work(method, size, n_top, known) <= _WORK_PER_CELL else 0
+    n_top = len(reference.edges) * n_pairs // reference.n_pairs  # Not all are scored.
+    return n_top if _work(method, size, n_top, reference) <= _WORK_PER_CELL else 0
 
 
-def is_long(cells: Iterable[tuple[str, Size, int]], known: Reference, n_permutations: int) -> bool:
+def is_long(
+    cells: Iterable[tuple[str, Size, int]], reference: Reference, n_permutations: int
+) -> bool:
     """Whether these (method, size, edges) are worth starting processes for."""
-    n_listed = len(known.edges) + len(known.exceptions[0])
-    overhead = 10 * known.space.n_nodes**2 + 50 * n_permutations * n_listed
-    work = sum(overhead + _work(*cell, known) for cell in cells)
+    n_listed = len(reference.edges) + len(reference.exceptions[0])
+    overhead = 10 * reference.space.n_nodes**2 + 50 * n_permutations * n_listed
+    work = sum(overhead + _work(*cell, reference) for cell in cells)
     return work > _WORK_TO_START_PROCESSES
 
 
-def _work(method: str, size: Size, n_edges: int, known: Reference) -> float:
-    """That of forward selection. A baseline sorts the pairs, as the auto kernel does."""
+def _work(method: str, size: Size, n_edges: int, reference: Reference) -> float:
+    """The nanoseconds to rank `n_edges`. A baseline sorts the pairs, so it costs as auto does."""
     kernel = NODE_KERNELS.get(method, NODE_KERNELS["auto"])
     counting = _WORK_PER_COUNT * size.rank * (method == "mutual_information")
-    n_nodes = known.space.n_nodes
+    n_nodes = reference.space.n_nodes
     return kernel.search_work(n_nodes, n_edges, *size) + counting * count_pairs(n_nodes)

@@ -129,24 +129,24 @@ def compare_kernels(
     methods, rng = _methods(node_kernels), check_seed(random_state)
     n_jobs = None if n_jobs is None else _worker_request(n_jobs)
     attributes = encode_table(X, standardize=True, column_types=column_types)
-    known = join_reference(reference, PairSpace(attributes.labels))
-    require_both_outcomes(known)
-    cells = list(_plan(as_table(X), attributes, methods, n_edges, known))
+    reference = join_reference(reference, PairSpace(attributes.labels))
+    require_both_outcomes(reference)
+    cells = list(_plan(as_table(X), attributes, methods, n_edges, reference))
     runnable = [cell for cell in cells if not cell.note]
 
-    order = known.space.label_order()
+    order = reference.space.label_order()
     is_numbered = [*map(str, attributes.labels[order])] == [*map(str, range(len(order)))]
     rows = order[rng.permutation(len(order))] if is_numbered else None
     seed = int(rng.integers(2**63))
-    jobs = (delayed(_run_cell)(cell, known, rows, n_permutations, seed) for cell in runnable)
+    jobs = (delayed(_run_cell)(cell, reference, rows, n_permutations, seed) for cell in runnable)
     sizes = [(cell.method, cell.size, cell.n_edges) for cell in runnable]
-    n_workers = worker_count(n_jobs, budget.is_long(sizes, known, n_permutations))
+    n_workers = worker_count(n_jobs, budget.is_long(sizes, reference, n_permutations))
     outcomes: dict[_Cell, _Outcome | str] = {cell: cell.note for cell in cells}
     with progress_bar(progress, len(runnable), "Comparing", "cell") as report:
         for done, outcome in enumerate(Parallel(n_workers, return_as="generator")(jobs)):
             outcomes[runnable[done]] = outcome
             report(done + 1)
-    return _tabulate(outcomes, count_pairs(known.space.n_nodes))
+    return _tabulate(outcomes, count_pairs(reference.space.n_nodes))
 
 
 def _worker_request(n_jobs: int) -> int:
@@ -169,15 +169,15 @@ def _plan(
     attributes: Attributes,
     methods: list[str],
     n_edges: int | str | None,
-    known: Reference,
+    reference: Reference,
 ) -> Iterator[_Cell]:
-    asked = None if n_edges is None else baselines.edge_count(n_edges, known.space.n_nodes)
+    asked = None if n_edges is None else baselines.edge_count(n_edges, reference.space.n_nodes)
     for name, part, kinds in _attribute_sets(table, attributes):
         encoded = encode_table(part, standardize=True, column_types=kinds)
         size = budget.Size.of(encoded)
         for method in methods:
             note = baselines.why_undefined(method, encoded) if method in baselines.METHODS else ""
-            count = asked or budget.affordable_edges(method, size, known)
+            count = asked or budget.affordable_edges(method, size, reference)
             if not note and not count:
                 note = "is slow at this size; set the number of edges to run it"
             yield _Cell(name, method, part, kinds, size, count, note)
@@ -200,17 +200,17 @@ def _attribute_sets(
 
 
 def _run_cell(
-    cell: _Cell, known: Reference, rows: Integers | None, n_permutations: int, seed: int
+    cell: _Cell, reference: Reference, rows: Integers | None, n_permutations: int, seed: int
 ) -> _Outcome | str:
     """The cell's scores, or why its method refused to run."""
-    # Where the labels are row numbers, ties follow them, and tables are often sorted by something
-    # that shapes the network. A second fit, to `rows` in random order, must then pass the test too.
+    # Without labels, ties follow the row order, which can give the network away if the table is
+    # sorted. So a second fit, to the shuffled `rows`, must pass the test too.
     try:
         networks = [cell.rank(), *([] if rows is None else [cell.rank(rows)])]
     except ValueError as refusal:  # One method's size limit must not cost the rest of the table.
         return str(refusal)
-    scores = [agreement_scores(each, known, n_permutations, seed) for each in networks]
-    return _Outcome(Hits.find(networks[0], known), min(each[0] for each in scores), scores[-1])
+    scores = [agreement_scores(each, reference, n_permutations, seed) for each in networks]
+    return _Outcome(Hits.find(networks[0], reference), min(each[0] for each in scores), scores[-1])
 
 
 def _tabulate(outcomes: dict[_Cell, _Outcome | str], n_pairs: int) -> pd.DataFrame:

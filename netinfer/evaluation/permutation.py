@@ -37,7 +37,7 @@ def agreement_scores(network: Network, reference: Reference, n_shuffles: int, se
     leads = _Leads(network, reference, n_scored)
     is_covered = reference.covers(pairs)
 
-    # Nodes trade places only with those of which as much is scored, such as other held-out ones.
+    # A node trades places only with nodes that have about as many scored pairs.
     shares = n_scored / np.maximum(n_scored.max(), 1)
     strata = space.strata(*reference.marks, shares > 0, shares > 0.75)
     listing = space.label_order()

@@ -16,7 +16,7 @@ from netinfer.core.pairs import count_pairs, usual_edge_count
 from netinfer.core.resources import require_memory, thread_count
 from netinfer.core.types import Booleans, Floats, Table
 from netinfer.core.validation import check_choice, check_count
-from netinfer.decoding.batches import Batch
+from netinfer.decoding.batches import Batch, dense
 from netinfer.decoding.correlations import Products, correlations
 from netinfer.decoding.decoder import Decoder
 from netinfer.decoding.scores import PairScores
@@ -83,8 +83,7 @@ def relevance_network(
         f"Ranking {count:,} pairs of {n_nodes:,} nodes on {n_features:,} features",
         "Ask for fewer edges, or use fewer columns.",
     )
-    values = attributes.values
-    values = values if isinstance(values, np.ndarray) else values.toarray()
+    values = dense(attributes.values)
     if standardize:
         values -= values.mean(axis=0)
 

@@ -19,7 +19,7 @@ from netinfer.nethsic.criterion import centre, largest_size
 
 # Up to this many features, computing a row of K costs little more than reading it.
 _NARROW = 32
-# So many dense features take the searches about as long as one sparse one.
+# In a search, one sparse feature costs about as much as this many dense ones.
 _DENSE_PER_THIN = 3
 # Up to this many nodes, n × n is too small to be worth avoiding.
 _FEW_NODES = 4096
@@ -30,8 +30,9 @@ _LARGEST_FEATURE = 1e130
 
 @dataclass(frozen=True, eq=False)
 class CentredKernel:
-    """K = scale * (dense dense' + the rest), where the rest is `gram` or that of `thin`, centred.
+    """K = scale * `gram` if that is set, or else scale * (dense dense' + thin thin'), centred.
 
+    `dense` and `thin` hold the dense and the sparse features, with a row for each node.
     The scale is a power of two that brings the parts near 1, so that no sum can overflow.
     `magnitude` is the size that `gram` had before centring, which bounds its accuracy.
     """

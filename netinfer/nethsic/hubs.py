@@ -51,7 +51,7 @@ def head_start(kernel: CentredKernel, direction: Floats) -> Floats:
 
 
 def hub_edges(edges: Integers, n_nodes: int) -> Integers:
-    """The edges that show the hubs. Most of all pairs is a ranking, whose degrees even out."""
+    """The edges that show the hubs: all, or the best few if so many would even out the degrees."""
     return edges if 2 * len(edges) <= count_pairs(n_nodes) else edges[: usual_edge_count(n_nodes)]
 
 

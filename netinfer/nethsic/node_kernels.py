@@ -269,7 +269,7 @@ PAPER_KERNELS = tuple(each.name for each in _PAPER)
 def resolve_node_kernel(
     choice: NodeKernelChoice, parameters: object, order: Integers | None = None
 ) -> NodeKernel:
-    """The kernel with its parameters, checked. A function sees the nodes as before any `order`."""
+    """The kernel with its parameters, checked. A function gets the nodes with `order` undone."""
     if callable(choice):
         return NodeKernel(
             "callable",

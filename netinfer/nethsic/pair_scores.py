@@ -12,7 +12,7 @@ from netinfer.decoding.scores import ROUNDING, Gravity, PairScores
 from netinfer.nethsic.centred_kernel import CentredKernel, require_square_memory
 from netinfer.nethsic.criterion import largest_size
 
-# Distances well below this share of the mean count alike, so that equal rows do not outweigh size.
+# This share of the mean is added to each distance, so that equal rows do not outweigh size.
 _NEAR = 0.05
 _SAMPLED_NODES = 1024
 
@@ -26,7 +26,7 @@ class Distances(PairScores):
         self._compiled, self.width = kernel.compile(), kernel.dense.shape[1] or 1
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.kernel, self.sign)
+        return type(self), (self.kernel, self.sign)  # A worker compiles its own kernel.
 
     @property
     def mean(self) -> float:

@@ -72,7 +72,7 @@ def split_columns(inference: Inference) -> tuple[Integers, Integers]:
 def held_out_test(
     inference: Inference, n_edges: int, n_permutations: int, *, along_path: bool
 ) -> DependenceResult:
-    """Test a graph of `n_edges` or, `along_path`, the best of its beginnings.
+    """Test a graph of `n_edges` or, `along_path`, the best of its prefixes.
 
     Known pairs are set aside, or their own dependence would pass for that of the inferred edges.
     """
@@ -133,7 +133,7 @@ def _permuted_traces(inference: Inference, form: _Form, n_permutations: int) -> 
 
 
 def _local_form(search: LocalSearch, graphs: Sequence[Integers]) -> _Form:
-    """Each graph begins the last one, so one pass over its edges serves them all."""
+    """Each graph is a prefix of the last, so one pass over its edges serves them all."""
     work = len(graphs[-1]) * (20 + search.scores.width)
     return _Form(_local_traces, search.scores, (graphs[-1], [len(each) for each in graphs]), work)
 

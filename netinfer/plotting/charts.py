@@ -65,12 +65,13 @@ def plot_precision_recall(network: Network, reference: Any, *, ax: Axes | None =
 
 def plot_degrees(network: Network, reference: Any = None, *, ax: Axes | None = None) -> Axes:
     """The distribution of degrees, beside the reference's, for the edges that `plot` scores."""
-    known = None if reference is None else join_reference(reference, network.space)
-    edges = leading_edges(network, known)
-    if known is not None:
-        edges = edges[~np.isnan(known.status(edges))]  # The reference is silent on the rest.
+    if reference is not None:
+        reference = join_reference(reference, network.space)
+    edges = leading_edges(network, reference)
+    if reference is not None:
+        edges = edges[~np.isnan(reference.status(edges))]  # The reference is silent on the rest.
     name = "inferred" if len(edges) == len(network.edges) else f"best {len(edges):,} edges"
-    series = {name: edges} | ({} if known is None else {"reference": known.edges})
+    series = {name: edges} | ({} if reference is None else {"reference": reference.edges})
     degrees = [degrees_of(pairs, len(network.nodes)) for pairs in series.values()]
     highest = int(np.max(degrees, initial=1))
     width = highest // _MOST_BARS + 1

@@ -23,7 +23,7 @@ _LONGEST_NAME = 24
 
 @dataclass(frozen=True, eq=False)
 class NodeColors:
-    """Numbers are on a `scale`. Of other values, each of the commonest `levels` has a colour."""
+    """The nodes' colours, and their key: a `scale` for numbers, or else the commonest `levels`."""
 
     name: str
     rgb: Floats

@@ -23,7 +23,8 @@ _MOST_EDGES = 20_000
 _MOST_LABELS = 500
 _LABELLED_HUBS = 25
 _LONGEST_LABEL = 18
-# Font size and bricks per node, best first. Spare bricks let the layout keep its shape.
+# A brick is the room for one label, and spare ones let the layout keep its shape.
+# These are font sizes with the bricks that each needs per node, best first.
 _FITS = [(11, 5), (10, 5), (9, 5), (8, 4), (7, 2.5), (6, 2), (5, 1.2)]
 
 
@@ -43,13 +44,14 @@ def plot_network(
     network: Network, *, reference: Any = None, color: Any = None, ax: Axes | None = None
 ) -> Axes:
     """See `Network.plot`."""
-    known = None if reference is None else join_reference(reference, network.space)
+    if reference is not None:
+        reference = join_reference(reference, network.space)
     if len(network.nodes) == 0:
         raise ValueError("The network has no nodes to draw.")
     colors = None if color is None else NodeColors.of(color, network.space)
     ax = axes_or_new(ax, (picture_side(network),) * 2)
-    edges = leading_edges(network, known)
-    layers = _layers(edges, known, network.is_known)
+    edges = leading_edges(network, reference)
+    layers = _layers(edges, reference, network.is_known)
     drawn = np.concatenate([pairs for pairs, _ in layers])
 
     n_nodes, n_first = len(network.nodes), network.space.n_first
@@ -106,41 +108,47 @@ def picture_side(network: Network) -> float:
     return float(np.clip(3.5 + 0.55 * np.sqrt(len(network.nodes)), 6.5, 13))
 
 
-def leading_edges(network: Network, known: Reference | None) -> Integers:
+def leading_edges(network: Network, reference: Reference | None) -> Integers:
     """The edges to show. A ranking of all pairs is cut to the reference's size, or else to 2n."""
     n_nodes, n_edges = len(network.nodes), len(network.edges)
     ranks_all = n_edges == network.space.n_pairs
-    if known is not None and not ranks_all and n_edges >= known.n_pairs > len(known.edges):
+    if (
+        reference is not None
+        and not ranks_all
+        and n_edges >= reference.n_pairs > len(reference.edges)
+    ):
         # Groups and known pairs leave fewer pairs to rank.
-        ranks_all = np.count_nonzero(~np.isnan(known.status(network.edges))) == known.n_pairs
+        ranks_all = (
+            np.count_nonzero(~np.isnan(reference.status(network.edges))) == reference.n_pairs
+        )
     if n_nodes > 5 and ranks_all:
         n_given = 0 if network.is_known is None else int(network.is_known.sum())
         n_edges = n_given + usual_edge_count(n_nodes)
-        if known is not None and len(known.edges):
-            is_scored = ~np.isnan(known.status(network.edges[:_MOST_EDGES]))
-            n_edges = int(np.searchsorted(is_scored.cumsum(), len(known.edges))) + 1
+        if reference is not None and len(reference.edges):
+            is_scored = ~np.isnan(reference.status(network.edges[:_MOST_EDGES]))
+            n_edges = int(np.searchsorted(is_scored.cumsum(), len(reference.edges))) + 1
     return network.edges[: min(n_edges, _MOST_EDGES)]
 
 
 def _layers(
-    edges: Integers, known: Reference | None, were_given: Booleans | None
+    edges: Integers, reference: Reference | None, were_given: Booleans | None
 ) -> list[tuple[Integers, dict[str, Any]]]:
     """Groups of pairs, each with its line style."""
-    if known is None and were_given is None:
+    if reference is None and were_given is None:
         return [(edges, {"color": BLUE, "linewidth": 1.4})]
     groups: dict[str, tuple[Integers, dict[str, Any]]] = {}
     rest = edges
     if were_given is not None:
         groups["known"] = edges[were_given[: len(edges)]], {"color": _GIVEN, "linewidth": 1.1}
         rest = edges[~were_given[: len(edges)]]
-    if known is None:
+    if reference is None:
         groups["predicted"] = rest, {"color": BLUE, "linewidth": 2.2, "zorder": 2.2}
     else:
-        status, missed = known.status(rest), ~known.space.are_among(known.edges, edges)
+        status, missed = reference.status(rest), ~reference.space.are_among(reference.edges, edges)
         dashed = {"color": GREY, "linewidth": 1.3, "linestyle": (0, (3, 2))}
         groups["hit"] = rest[status == 1], {"color": BLUE, "linewidth": 2.2, "zorder": 2.2}
         groups["false"] = rest[status == 0], {"color": ORANGE, "linewidth": 1.3, "zorder": 2.1}
-        groups["missed"] = known.edges[missed], dashed
+        groups["missed"] = reference.edges[missed], dashed
         if np.isnan(status).any():
             groups["not scored"] = rest[np.isnan(status)], {"color": "#9ac7b0", "linewidth": 1.3}
     return [

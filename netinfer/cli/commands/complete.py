@@ -214,7 +214,7 @@ def _degrees_of(sides: list[Side]) -> Any:
 
 
 def _known_among(space: PairSpace, known: KnownRows) -> KnownRows:
-    """What is known among those nodes of `space` that have a label of the fitted ones."""
+    """The known pairs that carry over, by label, to the nodes of `space`."""
     import numpy as np
 
     first_rows, second_rows = space.find(known.space.labels)

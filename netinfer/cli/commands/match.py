@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 import warnings
 from dataclasses import replace
-from itertools import product
 from typing import TYPE_CHECKING
 
 import click
@@ -35,13 +34,13 @@ def _check_usage(job: Job) -> None:
     if job.nodes is None and not options.given("weights"):
         raise click.UsageError("Give a table of NODES, or --weights EDGES.")
     for name, others in _CONFLICTS.items():
-        for flag, other in product(options.given(name), options.given(*others)):
-            raise click.UsageError(f"{other} has no use with {flag}.")
+        if (flags := options.given(name)) and (useless := options.given(*others)):
+            raise click.UsageError(f"{useless[0]} has no use with {flags[0]}.")
     options.at_most_one("b", "degrees_like", "power_law")
     if job.nodes is None:
         options.refuse_table_options("to")
-    for flag in () if options.given("to", "weights") else options.given("capacity", "min_load"):
-        raise click.UsageError(f"{flag} needs a second side: pass --to.")
+    if (flags := options.given("capacity", "min_load")) and not options.given("to", "weights"):
+        raise click.UsageError(f"{flags[0]} needs a second side: pass --to.")
 
 
 def _read_weights(
