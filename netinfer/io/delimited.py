@@ -120,7 +120,7 @@ class Delimited:
             settings |= {"skip_blank_lines": False, "keep_default_na": False}
             parts: list[pd.DataFrame]
             parts = _each(lambda rows: pd.read_csv(io.BytesIO(header + rows), **settings), blocks)
-            return pd.concat(parts, ignore_index=True) if parts[1:] else parts[0]
+            return _stacked(parts) if parts[1:] else parts[0]
 
         parts, rest = list[pd.DataFrame](), np.ones(width, dtype=bool)
         try:
@@ -194,6 +194,14 @@ class Delimited:
 
 def _each(work: Callable[[memoryview], Any], blocks: list[memoryview]) -> list[Any]:
     return list(in_threads(work, blocks, thread_count(None)))
+
+
+def _stacked(parts: list[pd.DataFrame]) -> pd.DataFrame:
+    """One frame, in which a block of `True` does not turn into 1 beside a block of numbers."""
+    for part in parts:
+        if len(booleans := part.select_dtypes(bool).columns):
+            part[booleans] = part[booleans].astype(object)
+    return pd.concat(parts, ignore_index=True)
 
 
 def _count_even_lines(separator: int, width: int, block: memoryview) -> int:

@@ -84,7 +84,9 @@ class Source:
         named = None if self.has_byte_order_mark else self.encoding
         # The detector weighs only the start of what it gets, so it gets the accents first.
         runs = () if data.isascii() else islice(_AROUND_ACCENTS.finditer(data), 10_000)
-        sample = b"".join(run[1] for run in runs) or data
+        # In a short sample, padding would pass for binary data. UTF-16 shows its zeros early.
+        padding = b"" if b"\0" in data[:1000] else b"\0\x1a"
+        sample = b"".join(run[1] for run in runs).translate(None, padding) or data
         encoding = named or chardet.detect(sample, max_bytes=_SAMPLE)["encoding"]
         if encoding is None:
             raise ValueError("This is not text, .xlsx or Parquet. Save it as CSV or .xlsx.")

@@ -352,6 +352,11 @@ def test_labels_that_change_kind_far_down_a_tall_file_keep_their_text(monkeypatc
     assert network.nodes[network.edges[[1, -1]]].tolist() == [["1", "1.50"], ["a", "b"]]
 
 
+def test_a_block_of_booleans_is_not_read_as_numbers(monkeypatch):
+    monkeypatch.setattr("netinfer.io.delimited._BLOCK", 1)
+    assert read("source,target\n1,a\nTrue,b\n").nodes.tolist() == ["1", "a", "True", "b"]
+
+
 @pytest.mark.parametrize("text", ["source,target\n,a\n,b\n", "id,a,b,c\n,0,1,0\n,1,0,2\n,0,2,0\n"])
 def test_an_empty_column_of_sources_is_no_empty_network(text):
     with pytest.raises(ValueError, match="holds no labels"):

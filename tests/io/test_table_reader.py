@@ -144,6 +144,12 @@ def test_an_accent_far_into_a_file(encoding):
     assert read(text.encode(encoding)).index[-2] == "Москва"
 
 
+@pytest.mark.parametrize("end", [",1\n\x1a", ",1\n" + "\0" * 20, "\0" * 6 + ",1\n"])
+def test_padding_beside_a_lone_accent_is_not_taken_for_binary_data(end):
+    rows = "".join(f"n{row},{row}\n" for row in range(500))
+    assert read(f"n,x\n{rows}José{end}".encode("cp1252")).index[-1] == "José"
+
+
 def test_a_long_line_that_a_short_one_makes_up_for_is_refused_wherever_it_stands():
     lines = [f"n{row},{row},{row}" for row in range(220)]
     for at in range(210, 214):
