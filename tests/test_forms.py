@@ -206,3 +206,8 @@ def test_every_form_of_a_two_mode_network(second):
     )
     known = {"known": lambda y: by_label(netinfer.assign(costs, 2, capacity=3, known=y))}
     assert_same(known, KnownPairs(pairs), lists)
+
+
+def test_dates_stay_dates_as_labels():
+    days = np.array(["2020-01-01", "2020-01-02"], dtype="datetime64[ns]")
+    assert list(Network([(0, 1)], [1], days).nodes) == list(days)

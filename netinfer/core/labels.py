@@ -23,7 +23,9 @@ def as_labels(nodes: int | Iterable[object]) -> Labels:
         if (labels[1:] > labels[:-1]).all():
             return labels
     else:
-        labels = np.fromiter(nodes.tolist() if isinstance(nodes, np.ndarray) else nodes, object)
+        # `tolist` gives plain Python values, but turns nanoseconds into integers.
+        is_plain = isinstance(nodes, np.ndarray) and nodes.dtype.kind not in "Mm"
+        labels = np.fromiter(np.asarray(nodes).tolist() if is_plain else nodes, object)
     index = _index(labels)
     if not index.is_unique:
         repeated = index[index.duplicated()].unique()

@@ -35,9 +35,14 @@ _AMPLE_ROOM = 1.5
 _N_SAMPLES, _ROWS_PER_SAMPLE = 32, 32
 
 
-def solve_all_pairs(problem: Problem, scanner: Scanner, unit: float, method: str) -> Solution:
-    """The optimum at a unit. Raises Stuck if there is none, or OverflowError if it is too fine."""
-    return _Pricing(problem, scanner, unit, method).solve()
+def solve_all_pairs(
+    problem: Problem, scanner: Scanner, unit: float, method: str, earlier: list[EdgeList]
+) -> tuple[Solution, list[EdgeList]]:
+    """The optimum at a unit. Raises Stuck if there is none, or OverflowError if it is too fine.
+
+    It also returns the edges that pricing had to add. As `earlier`, they spare it the same rounds.
+    """
+    return _Pricing(problem, scanner, unit, method).solve(earlier)
 
 
 class _Pricing:
@@ -86,13 +91,17 @@ class _Pricing:
         # Every unlisted pair costs at least safe[u] + safe[v].
         self.safe = np.zeros(self.n_nodes, dtype=np.int64)
 
-    def solve(self) -> Solution:
+    def solve(self, earlier: list[EdgeList]) -> tuple[Solution, list[EdgeList]]:
         search = self._gather_candidates()
         if not self.vertices.has_sides and (
             bridges := find_bridges(self.degrees, search.edges[0], self._nearest_outside)
         ):
             search.add(joined(*bridges))
-        n_partners = 1
+            # Bridges would be set aside for their length. At b = 1, hardly any edge is.
+            search.may_fix_edges = self.degrees.upper.max() < 2
+        if earlier:
+            search.add(joined(*earlier))
+        n_partners, added = 1, [*earlier]
         while True:
             try:
                 solution = search.solve(self.scanner.progress)
@@ -107,7 +116,9 @@ class _Pricing:
                 solution, violators = self._repair(search, solution)
                 if len(violators[0]) == 0:
                     certificate = solution.certificate.renumbered(self.scanner.order)
-                    return Solution(certificate.edges, solution.costs, certificate)
+                    solution = Solution(certificate.edges, solution.costs, certificate)
+                    return solution, [edges for edges in (*added, search.late) if len(edges[1])]
+                added += [search.late, violators]
                 search.add(violators)
             # Two sides have no blossoms, so only their duals can be at fault.
             self.patience -= self.vertices.has_sides / 2

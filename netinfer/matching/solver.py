@@ -103,6 +103,7 @@ class _Route:
         self.problem, self.method = problem, method
         self.n_jobs, self.progress = n_jobs, progress
         self.scanner: Scanner | None = None
+        self._priced: list[EdgeList] = []
         #: For a partial matching, a largest one.
         self.maximality: Certificate | None = None
         if isinstance(problem.costs, EdgeCosts):
@@ -184,7 +185,9 @@ class _Route:
                 )
             else:
                 problem = replace(self.problem, degrees=degrees)
-                solution = solve_all_pairs(problem, self.scanner, unit, self.method)
+                solution, self._priced = solve_all_pairs(
+                    problem, self.scanner, unit, self.method, self._priced
+                )
         except Stuck as stuck:
             refuse(vertices, stuck.wanting, "cannot all be given enough edges")
             raise

@@ -47,6 +47,8 @@ def optimum(
     method: str,
     progress: bool,
     graph: Graph | None = None,
+    *,
+    fixes_edges: bool = True,
 ) -> tuple[RestrictedSolve, Solution]:
     """The optimum, and its search. Raises Stuck or OverflowError as that does.
 
@@ -59,8 +61,9 @@ def optimum(
             return restricted, restricted.solve(progress, may_stall=may_stall)
         # With edges set aside, these say only that the wrong ones were.
         with suppress(TooManyUnfixed, Stuck, OverflowError):
-            restricted = _prepare(edges, targets, duals, unit, method, fixes_edges=True)
-            return restricted, restricted.solve(progress, may_stall=may_stall)
+            if fixes_edges:
+                restricted = _prepare(edges, targets, duals, unit, method, fixes_edges=True)
+                return restricted, restricted.solve(progress, may_stall=may_stall)
         restricted = _prepare(edges, targets, duals, unit, method, fixes_edges=False)
         return restricted, restricted.solve(progress, may_stall=may_stall)
 

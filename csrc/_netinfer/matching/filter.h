@@ -24,6 +24,8 @@ enum { LEAF_SIZE = 64 };
 enum { WHOLE_LENGTH = 30000 };
 /* A row that passes so many columns is quicker to filter again than to cost exactly. */
 enum { MANY_COLUMNS = 6 };
+/* The cosines of so few rows take no longer than the distances from all rows to a box. */
+enum { FEW_ROWS = 16 };
 
 typedef struct {
     int n_features, n_numbers; /* the other features are codes */

@@ -198,16 +198,15 @@ TARGET static uint64_t FILTER(filter_leaves)(const LeafPair *pair, uint64_t rows
 #ifdef WHOLE
     if (pair->squares)
         return FILTER(by_squares)(pair, pair->squares, rows, passed);
-#endif
-    rows &= FILTER(rows_near_box)(pair);
-#ifdef WHOLE
     if (pair->row_directions) {
         float squares[LEAF_SIZE * LEAF_SIZE];
+        if (count_bits(rows) > FEW_ROWS)
+            rows &= FILTER(rows_near_box)(pair);
         FILTER(fill_squares)(pair, rows, squares);
         return FILTER(by_squares)(pair, squares, rows, passed);
     }
 #endif
-    return FILTER(by_differences)(pair, rows, passed);
+    return FILTER(by_differences)(pair, rows & FILTER(rows_near_box)(pair), passed);
 }
 
 #undef WHOLE
