@@ -4,7 +4,8 @@
 popularity for each of the `columns`, and a distance (`attributes`). Those join the `features` of
 the known edges as the `evidence`. `folds` hides pairs or nodes, so that the `classifier` learns on
 features that the hidden edges had no part in, which is what calibrates it. `model` scores any
-pair, and `decoding` chooses how to turn the scores into edges.
+pair, and `decoding` chooses how to turn the scores into edges. `transfer` applies a fit to other
+nodes.
 """
 
 from netinfer.completion.estimator import NetworkCompleter

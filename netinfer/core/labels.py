@@ -24,7 +24,7 @@ def as_labels(nodes: int | Iterable[object]) -> Labels:
             return labels
     else:
         # `tolist` gives plain Python values, but turns nanoseconds into integers.
-        is_plain = isinstance(nodes, np.ndarray) and nodes.dtype.kind not in "Mm"
+        is_plain = isinstance(nodes, np.ndarray) and not nodes.dtype.str.endswith("[ns]")
         labels = np.fromiter(np.asarray(nodes).tolist() if is_plain else nodes, object)
     index = _index(labels)
     if not index.is_unique:

@@ -131,9 +131,8 @@ class Delimited:
                 rest[np.concatenate([part.columns for part in parts]).astype(int)] = False
             if rest.any():
                 chosen = None if rest.all() else np.flatnonzero(rest).tolist()
-                parts.append(
-                    self._tidied(parse(dtype=object, usecols=chosen), np.flatnonzero(rest))
-                )
+                texts = parse(dtype=object, usecols=chosen)
+                parts.append(self._tidied(texts, np.flatnonzero(rest)))
         except pd.errors.ParserError:
             return None
         return pd.concat(parts, axis=1).sort_index(axis=1)

@@ -25,7 +25,7 @@ from netinfer.tables.cells import LINE, Notation, TextColumn, is_blank, is_numbe
 
 _TICKS = {"x": "1", "yes": "1", "y": "1", "✓": "1", "no": "0", "n": "0"}
 _LIKE_BLANKS = frozenset({"-", "NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null"})
-_LONG = 2**16
+_LINES_FOR_THREADS = 2**16
 _ARROW = re.compile(r"<?[-–—]{1,2}>?|[→↔]")
 
 
@@ -364,21 +364,18 @@ def _has_arrows(frame: pd.DataFrame) -> bool:
 
 def _numbered_ends(source: Any, target: Any) -> tuple[Any, Any]:
     """As `_factorized`, for pairs of cells. Nodes are numbered as the lines name them."""
-    if source.dtype.kind == target.dtype.kind == "i":
+    if source.dtype == target.dtype == np.int64:
         codes, labels = _factorized(np.column_stack([source, target]).ravel())
         return codes.reshape(-1, 2), labels
     # Hashing text is the slow step, so each column has a thread.
-    n_threads = thread_count(None) if len(source) > _LONG else 1
+    n_threads = thread_count(None) if len(source) > _LINES_FOR_THREADS else 1
     columns: Any = in_threads(pd.factorize, [source, target], n_threads)
     (first, left), (second, right) = columns
     if left.dtype != right.dtype:
         left, right = left.astype(object), right.astype(object)
     positions, labels = _factorized(left.append(right))
-    pairs = np.empty((len(first), 2), dtype=np.int64)
-    for end, codes, own in zip(
-        pairs.T, (first, second), np.split(positions, [len(left)]), strict=True
-    ):
-        end[:] = np.append(own, -1)[codes]
+    of_left, of_right = (np.append(part, -1) for part in np.split(positions, [len(left)]))
+    pairs = np.column_stack([of_left[first], of_right[second]])
     order = pd.unique(pairs.ravel())
     order = order[order >= 0]
     return np.append(np.argsort(order), -1)[pairs], labels[order]
@@ -390,8 +387,8 @@ def _factorized(cells: Any) -> tuple[Any, Any]:
     labels = label_texts(distinct)
     if cells.dtype.kind == "i":
         return codes, labels
-    labels = np.where(labels == "", np.array(None), labels)
     if isinstance(cells.dtype, pd.StringDtype) and labels.all():
         return codes, labels
+    labels = np.where(labels == "", np.array(None), labels)
     positions, labels = pd.factorize(labels)  # 7 and "7" are one.
     return np.append(positions, -1)[codes], labels
