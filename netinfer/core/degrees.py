@@ -22,7 +22,7 @@ def degrees_per_node(
 ) -> Integers:
     """The parameter `name` in row order. `advice` ends the message about a wrong length.
 
-    `most` is the number of partners, if they are other nodes than these.
+    In a two-mode network, `most` is the size of the other side.
     """
     name = option(name)
     if isinstance(degrees, Mapping) or is_from(degrees, "pandas", "Series"):
@@ -44,7 +44,7 @@ def degrees_per_node(
         raise ValueError(
             f"{name} must be a whole number of at least 0, not {quote(values[invalid][0])}{where}."
         )
-    # Any degree beyond this is as far out of reach as any other.
+    # No node can reach this degree, so capping there changes nothing and avoids overflow.
     beyond = (len(labels) if most is None else most) + 1
     return np.full(len(labels), np.minimum(values.astype(np.float64), beyond), np.int64)
 

@@ -245,7 +245,7 @@ class Join:
         return [sentence for sentence, applies in sentences.items() if applies]
 
     def describe_zeros(self) -> list[str]:
-        """The sentence for a caller to whom a listed non-edge means nothing."""
+        """A note on the pairs of weight 0 or less, for a caller that ignores non-edges."""
         if self.table.is_filled is None and (count := np.count_nonzero(~self.present)):
             return [f"Pairs of weight 0 or less, left out: {count:,}."]
         return []

@@ -28,6 +28,6 @@ def import_extra(module: str, purpose: str) -> Any:
 
 
 def is_from(value: object, package: str, *classes: str) -> bool:
-    """`isinstance`, without importing the package: if it is not loaded, it made no `value`."""
+    """`isinstance`, without importing the package: if it is not loaded, the answer is no."""
     module = sys.modules.get(package)
     return any(isinstance(value, getattr(module, name, ())) for name in classes)

@@ -112,7 +112,7 @@ class KnownRows:
         surveyed: Booleans | bool = False,
         respondents: Booleans | bool = False,
     ) -> Self:
-        """From parts that are in order already. A bool stands for every node."""
+        """From pairs that are already canonical and sorted. One bool applies to every node."""
         marks = [np.full(space.n_nodes, each, dtype=bool) for each in (surveyed, respondents)]
         return cls(space, edges, non_edges, marks[0], marks[1])
 
@@ -213,7 +213,7 @@ class KnownRows:
         surveyed, respondents = np.zeros((2, space.n_nodes + 1), dtype=bool)
         surveyed[position], respondents[position] = self.surveyed, self.respondents
         if space.n_nodes > np.count_nonzero(position >= 0) and self.respondents.any():
-            return self.listed().moved(space, position)  # They said nothing of the newcomers.
+            return self.listed().moved(space, position)  # A respondent must not cover new nodes.
         return replace(
             self,
             space=space,

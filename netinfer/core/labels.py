@@ -45,7 +45,7 @@ def are_row_numbers(labels: Labels) -> bool:
 
 
 def label_order(labels: Labels) -> Integers:
-    """The rows in an order that the labels alone decide, so that no result depends on a file's.
+    """The rows in an order that the labels alone decide, so that row order changes no result.
 
     Row numbers keep their order. Other labels are scrambled, because names and identifiers often
     follow something that shapes the network.

@@ -121,7 +121,7 @@ class PairSpace:
 
     @property
     def shape(self) -> tuple[int, ...]:
-        """That of a matrix with a cell for each pair: the sizes of the two `sides`."""
+        """The shape of a matrix with a cell for each pair: the sizes of the two `sides`."""
         return tuple(side.stop - side.start for side in self.sides)
 
     @cached_property

@@ -87,7 +87,7 @@ def in_workers(
 
 
 class _SharedWork:
-    """Dask sends a large argument to its workers once, and a small one with every task."""
+    """Claims to be large, so that Dask sends it to each worker once, and not with every task."""
 
     def __init__(self, work: Callable[[Any], Any]) -> None:
         self.work = work
@@ -143,7 +143,7 @@ one_blas_thread = _SharedLimit()
 
 @cache
 def _thread_pools(user_api: str) -> Any:
-    """Finding the loaded libraries takes longer than a small fit."""
+    """Cached, because finding the loaded libraries takes longer than a small fit."""
     import scipy.linalg  # noqa: F401  SciPy brings a BLAS of its own, which must be found too.
 
     return ThreadpoolController().select(user_api=user_api)

@@ -24,7 +24,7 @@ from netinfer.matching.vertices import Vertices
 _FIRST_SHARE, _SCALING = 1 / 8, 5
 # Under this share of a dual, a bid is lost in rounding.
 _PRECISION = 2.0**-49
-# A phase is cut short at so many bids an edge. Where no matching exists, they have no end.
+# A phase stops after this many bids per edge, since bidding never ends if no matching exists.
 _BIDS_PER_EDGE = 50
 _SETTLED_SHARE = 0.02
 _SAMPLE_ROWS = 32

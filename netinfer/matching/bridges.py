@@ -20,7 +20,7 @@ _FEWEST, _SHARE = 4, 0.5
 def find_bridges(
     degrees: Degrees, pairs: Indices, nearest_outside: Callable[[Indices, Indices], EdgeList]
 ) -> list[EdgeList]:
-    """Bridges for these pairs, if their components leave no b-matching for parity's sake.
+    """Edges to join the components of `pairs`, if too many of those have an odd degree sum.
 
     `nearest_outside(rows, components)` gives each row its cheapest pair into another component.
     """

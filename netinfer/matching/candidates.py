@@ -123,7 +123,7 @@ def solve_edges(
 def _with_spare(
     degrees: Degrees, edges: list[EdgeList], has_sides: bool
 ) -> tuple[Indices, EdgeList]:
-    """The degrees and the edges that one more vertex brings.
+    """Every vertex's target degree, and the edges to an added spare vertex.
 
     Edges to this spare vertex fill the degree that a node may leave unused, at its penalty.
     """

@@ -255,7 +255,7 @@ def squared_distances(points: Floats, pairs: Integers) -> Floats:
 
 
 def distances(first: Floats, second: Floats, metric: Any) -> Floats:
-    """SciPy's `cdist`, which is slow to import and which the compiled scan does without."""
+    """SciPy's `cdist`, imported late: that is slow, and the compiled scan does not need it."""
     from scipy.spatial.distance import cdist
 
     return np.asarray(cdist(first, second, metric))

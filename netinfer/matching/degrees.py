@@ -25,7 +25,7 @@ class Degrees:
     ----------
     lower, upper, may_fall_short : arrays
     n_short : int
-        So many of the nodes that may fall short end one edge below their bound.
+        How many nodes, among those that `may_fall_short`, end one edge below their bound.
     is_partial : bool
         Within the bounds, there must be as many edges as possible.
     penalties : array, or None

@@ -87,7 +87,10 @@ def _prospects(
 def _hand_out(
     quantiles: Integers, priorities: Floats, fewest: Integers, most: Integers
 ) -> Integers:
-    """From the highest on, each goes to the node with room that needs most, or else comes first."""
+    """Give each quantile, highest first, to a node that has room for it.
+
+    The node with the most forced edges wins, and then the one with the lowest `priorities` value.
+    """
     waiting, ready = np.argsort(most, kind="stable").tolist(), list[tuple[int, float, int]]()
     degrees = np.empty_like(quantiles)
     for quantile in quantiles[::-1].tolist():

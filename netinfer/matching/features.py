@@ -66,7 +66,7 @@ class Features:
         return replace(self, values=values, blank_variance=blanks, categories=coded)
 
     def without_categories(self) -> Self:
-        """The values and blanks of the other columns, which are at least one."""
+        """The other columns and their blanks. If there are none, one column of zeros stands in."""
         is_number = np.ones(self.blank_variance.shape[1], dtype=bool)
         is_number[list(self.categories)] = False
         values = self.values[:, np.flatnonzero(np.repeat(is_number, self._widths))]
@@ -105,7 +105,7 @@ def read_features(
 ) -> Features:
     """One table, or one for each side.
 
-    Rows are put in order first, so that not even the last bit of a mean depends on theirs.
+    Rows are sorted first, so that their order cannot change even the last bit of a mean.
     """
     if np.isscalar(groups):
         tables, parts = zip(*(split_groups(table, groups) for table in tables), strict=True)

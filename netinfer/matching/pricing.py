@@ -30,7 +30,7 @@ _BYTES_PER_CANDIDATE = 130
 _MOST_NOMINATIONS = 6
 # A scan thins a crowd of nominations by about so many quotas.
 _CROWD_PER_SCAN = 8
-# A side with so many times the room that is asked of it has partners to spare.
+# A side has partners to spare if its room is this many times the demand on it.
 _AMPLE_ROOM = 1.5
 _N_SAMPLES, _ROWS_PER_SAMPLE = 32, 32
 
@@ -40,7 +40,7 @@ def solve_all_pairs(
 ) -> tuple[Solution, list[EdgeList]]:
     """The optimum at a unit. Raises Stuck if there is none, or OverflowError if it is too fine.
 
-    It also returns the edges that pricing had to add. As `earlier`, they spare it the same rounds.
+    It also returns the edges that pricing added. Pass them back as `earlier` to skip those rounds.
     """
     return _Pricing(problem, scanner, unit, method).solve(earlier)
 
@@ -176,7 +176,7 @@ class _Pricing:
         return search
 
     def _crowding(self, nominated: Indices) -> float:
-        """By how many times its quota the partner of a typical nomination is nominated."""
+        """How often a typical nominee is nominated, as a multiple of its quota."""
         counts = np.bincount(nominated[:, 1], minlength=self.n_nodes)
         return float(counts @ (counts / self.quotas)) / max(len(nominated), 1)
 

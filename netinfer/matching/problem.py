@@ -102,7 +102,7 @@ class Problem:
 
 
 def unit_for(largest: float) -> float:
-    """The least power of two of which `largest` is under 2**53."""
+    """The smallest power of two, as a unit, at which `largest` is under 2**53 units."""
     _, exponent = math.frexp(min(largest, sys.float_info.max))
     return max(math.ldexp(1, exponent - 53), sys.float_info.min)
 

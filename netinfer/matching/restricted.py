@@ -18,13 +18,13 @@ from netinfer.matching.solution import NO_EDGES, EdgeList, Solution, Stuck, join
 from netinfer.matching.warm_up import spacing_of
 
 _OUTER = 1
-# With more added edges than one for so many nodes, starting again is as quick as resuming.
+# Beyond one added edge per this many nodes, starting again is as quick as resuming.
 _NODES_PER_ADDED_EDGE = 12
 # An auction takes about as long as a search that reads every edge so many times.
 _SWEEPS_PER_AUCTION = 100
 # Where costs tie, an auction takes many more phases, and leaves the ties inexact.
 _PATIENCE_WITH_TIES = 10
-# The last few trees are slow for their blossoms, of which an auction knows nothing.
+# The last few trees are slow because of their blossoms, so an auction would not help.
 _FEW_TREES = 128
 
 

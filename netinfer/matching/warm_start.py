@@ -33,7 +33,7 @@ _ROUNDS = (
     _Round(2, 2.25, [1.7] * 12 + [1] * 2),
     *[_Round(4, 2.25, [1.5] * 8 + [1] * 8)] * 6,
 )
-# So few violations are quicker to search from than to warm up further.
+# With this few violations, searching is quicker than warming up further.
 _FEW_VIOLATIONS, _NODES_PER_VIOLATION = 50, 20
 _SAMPLE_SIZE = 256
 _SHARE_WITH_TIES = 0.4
@@ -59,7 +59,7 @@ def optimum(
         if graph is not None:
             restricted = RestrictedSolve(graph, targets, duals, unit, method)
             return restricted, restricted.solve(progress, may_stall=may_stall)
-        # With edges set aside, these say only that the wrong ones were.
+        # These errors may only mean that the wrong edges were set aside, so retry with all.
         with suppress(TooManyUnfixed, Stuck, OverflowError):
             if fixes_edges:
                 restricted = _prepare(edges, targets, duals, unit, method, fixes_edges=True)

@@ -83,7 +83,7 @@ def _read_matrix(form: Matrix, vertices: Vertices, reading: Reading) -> tuple[Fl
     else:
         matrix = _symmetric(vertices, matrix)
     if vertices.nodes.n_first is None:
-        # So that it cannot widen the range.
+        # The diagonal is ignored, so it must not widen the range of the weights.
         np.fill_diagonal(matrix, matrix[0, 1] if len(matrix) > 1 else 0)
     is_forbidden = None
     if vertices.has_sides and matrix.dtype.kind == "f" and not np.isfinite(matrix).all():

@@ -12,7 +12,7 @@ from netinfer.core.resources import row_blocks
 from netinfer.core.types import Booleans, Floats, Integers
 from netinfer.matching.costs import PairCosts
 
-#: Rows that differ in d of n bits, and share t, are d / (these weights times d, t and n) apart.
+#: With weights (p, q, r), rows that differ in d of n bits and share t are d / (pd + qt + rn) apart.
 BIT_WEIGHTS = {
     "dice": (1, 2, 0),
     "hamming": (0, 0, 1),

@@ -210,7 +210,7 @@ class StructuredMetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin,
         raw = [nodes.geometry for nodes in networks]
         whole = list(map(PartlyKnown, raw, known, degrees))
         taught = [each.screened(reader.is_indicator) for each in whole]
-        # Counted out here, as "all cores but one" would lose another inside the limit.
+        # Count before `thread_limits`: inside it, "all cores but one" would lose one more.
         params = self.get_params() | {"n_jobs": thread_count(self.n_jobs)}
 
         with thread_limits(self.n_jobs):

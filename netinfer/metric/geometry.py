@@ -208,7 +208,7 @@ Distances: TypeAlias = Geometry | Relative
 
 
 def centred(points: Floats) -> Floats:
-    """Less their mean. A constant column becomes exactly 0."""
+    """The points less their mean. A constant column becomes exactly 0."""
     shifted: Floats = points - points[0]
     shifted -= shifted.mean(axis=0)
     return shifted

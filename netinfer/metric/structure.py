@@ -85,7 +85,7 @@ class Structure:
         return self.known.space.unique(np.vstack([self.known.edges, self.impute(geometry)]))
 
     def threshold(self, geometry: Distances) -> float:
-        """The squared distance under which a pair speaks for an edge, or 0 if that has no part."""
+        """The squared distance under which a pair favours an edge; 0 if the family needs none."""
         if not self.family.needs_threshold:
             return 0.0
         if self._threshold is None:

@@ -15,7 +15,7 @@ from netinfer.metric.training import Descent, Iterate, Training
 
 
 def solve(training: Training) -> Iterator[Iterate]:
-    """Each step costs two predictions a network: the completion, and its hardest negative."""
+    """Each step costs two predictions per network: the completion, and its hardest negative."""
     if training.family.needs_threshold:  # A network with no known edge has no threshold.
         training = training.with_edges_only()
     structures = [

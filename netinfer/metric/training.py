@@ -95,7 +95,7 @@ class Training:
     def _unseen_scatter(self) -> Floats | float:
         """The largest gap, along the directions in which only nodes with no known edge vary.
 
-        No known edge differs there, but no other pair of their ends does, so that is no evidence.
+        All linked nodes agree there, so it is no evidence that the ends of known edges agree too.
         """
         linked = [np.unique(known.edges) for known in self.known]
         nodes = [each for each in self.geometries if isinstance(each, NodeGeometry)]
