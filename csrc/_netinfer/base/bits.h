@@ -1,4 +1,4 @@
-/* A word's set bits: how many, and the lowest and highest if it has any. A hint to the cache. */
+/* Bit counts, bit scans and prefetching. The scans need a word that is not zero. */
 #ifndef NETINFER_BITS_H
 #define NETINFER_BITS_H
 

@@ -12,7 +12,7 @@ cdef class PairSet:
     cdef Slot* slots
     cdef int64_t n_used
     cdef int log_capacity
-    # Each node's whole row, or NULL while its words are hashed; and how many of those are not zero.
+    # By node: its whole row, or NULL while it is hashed; and its count of non-zero hashed words.
     cdef uint64_t** rows
     cdef int[::1] n_slots
 

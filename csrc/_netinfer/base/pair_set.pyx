@@ -9,7 +9,7 @@ from libc.string cimport memcpy
 from _netinfer.base.bits cimport bit_of, count_words, lowest_bit, set_bit
 
 cdef enum:
-    # A row is held whole once one in so many of its words is not zero.
+    # A row is held whole once about 1 / WORDS_PER_SLOT of its words are non-zero.
     WORDS_PER_SLOT = 16
 
 

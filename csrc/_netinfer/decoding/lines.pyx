@@ -18,7 +18,7 @@ def add_line(
 ):
     """Add to `totals` the line at `values`. It has up to four `bends`, and one knot more.
 
-    It is 0 up to the first knot, changes its slope by `bends[k]` at `knots[k]`, and then is level.
+    It is 0 up to the first knot and level after the last. At `knots[k]` its slope gains `bends[k]`.
     """
     cdef Line line
     cdef int k, path = current_path(), count = bends.shape[0]

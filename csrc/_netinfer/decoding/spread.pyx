@@ -45,7 +45,7 @@ cdef class Taker:
     cdef const int64_t[:, ::1] pairs
     cdef int64_t[::1] degrees, room, taken
     cdef int64_t n_taken, n_wanted, last_degree
-    # The end before the next one to look at, or -1; and each end's successor.
+    # By node, the end where its last look stopped, or -1. By end, the next one in its ring.
     cdef int64_t[::1] cursor, successor
     cdef unsigned char[::1] is_taken
     cdef int[::1] active

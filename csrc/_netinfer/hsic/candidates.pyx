@@ -9,7 +9,7 @@ from _netinfer.base.bits cimport bit_of, count_words, has_bit, set_bit
 
 @cython.final
 cdef class Candidates:
-    """All pairs within `groups`, but the `closed` ones and those of two `surveyed` nodes.
+    """The pairs within each group, except `closed` pairs and those of two `surveyed` nodes.
 
     Node u can be in `room[u]` more of the chosen pairs.
     """

@@ -66,7 +66,7 @@ cdef class NeighborScorer(Scorer):
 
 
 cdef class LowRankNeighborScorer(NeighborScorer):
-    """For a K with no stored rest: holds each node's sums of its neighbours' weights, in O(n r)."""
+    """For K without its stored rest. Each node sums its neighbours' weights: O(n r) memory."""
 
     def __init__(self, Kernel kernel, Monitor monitor):
         super().__init__(kernel, monitor)
@@ -139,7 +139,7 @@ cdef class SparseNeighborScorer(LowRankNeighborScorer):
 
     cdef double pull(self, int u, int v) except? -1 nogil:
         cdef double total = LowRankNeighborScorer.pull(self, u, v)
-        # A hub has more neighbours than there are nodes that share a feature with u.
+        # Walk the shorter list: the nodes that share a feature with u, or v's neighbours.
         cdef int64_t at, n_terms = self.kernel.list_rest_row(u, &self.alike[0], &self.terms[0],
                                                              <int>self.sizes[v])
         for at in range(n_terms):

@@ -9,7 +9,7 @@ cdef struct Move:
     # u < v; u is -1 when no pair is open.
     int u, v
     double gain
-    # The keys that break ties. Both are negated in a removal, which takes the far and busy first.
+    # The keys that break ties. A removal negates both, to prefer far pairs and high degrees.
     double distance, degrees
 
 

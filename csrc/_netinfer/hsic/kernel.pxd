@@ -57,8 +57,8 @@ cdef class Kernel:
     cdef object largest_entries(self, int start, int stop)
     # Add a multiple of a row of the stored rest. Return the work.
     cdef int64_t add_rest_row(self, int u, double weight, double* out) noexcept nogil
-    # List the terms of such a row, a node perhaps several times. Return their number, or -1 if
-    # they are over `limit`.
+    # List the terms of such a row; a node may repeat. Return their number, or -1 if there are
+    # more than `limit` or the rest is a dense `gram`.
     cdef int list_rest_row(self, int u, int* nodes, double* terms, int limit) noexcept nogil
     # To add many rows, gather each, and then add them all.
     cdef void gather_rest_row(self, int u, double weight, double* out) noexcept nogil
@@ -69,7 +69,7 @@ cdef class Kernel:
     cdef double distance(self, int u, int v) noexcept nogil
     cdef void distance_row(self, int u, int start, double weight, double* out) noexcept nogil
 
-    # A distance, so coarsely that those which differ by rounding are equal.
+    # Round a distance to a coarse grid, so that rounding errors seldom break a tie.
     cdef inline double level(self, double distance) noexcept nogil:
         return <double><int64_t>(distance * self.levels_per_unit + 0.5)
 

@@ -42,7 +42,7 @@ cdef class LeadingNodes(Shortlist):
     # For each entry of `outsiders`, its slopes when the pool was chosen; and each degree's entry.
     cdef double[:, ::1] slopes
     cdef int[::1] entry_of
-    # The pool reaches so far below the lowest ceiling that was needed at first.
+    # How far the pool reaches below the lowest ceiling that was needed when it was chosen.
     cdef double margin
     cdef int64_t n_steps, pause, n_skipped
 

@@ -160,7 +160,7 @@ cdef void add_gains(ResolventScorer self, number* cells, int u, int start, int s
 
 cdef int follow_move(ResolventScorer self, number* cells, int u, int v,
                      int direction) except -1 nogil:
-    """`foresee` has been told of the reverse move."""
+    """The degrees already show the move, so call `foresee` with the reverse direction first."""
     cdef Py_ssize_t term
     cdef number* G
     cdef number link
@@ -240,7 +240,7 @@ cdef int add_outer(ResolventScorer self, number* matrix, number* left,
 
 
 cdef inline number times(double factor, number value) noexcept nogil:
-    """Cython would make the factor complex first."""
+    """Scale by a real factor. With `*`, Cython would do a full complex product."""
     (<double*>&value)[0] *= factor
     if number is complex_t:
         (<double*>&value)[1] *= factor

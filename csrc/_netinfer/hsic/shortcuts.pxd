@@ -22,7 +22,7 @@ cdef struct Trip:
     Quad* under_detour
     # [feature, j]: what the profile loses if a saves j steps. The square of that follows.
     double* losses
-    # All of those are right for j up to this.
+    # `under_detour` and `losses` are up to date for j <= n_valid.
     int n_valid
     double* weights
     double* by_saving
@@ -31,8 +31,8 @@ cdef struct Trip:
 
 
 cdef int allocate_trip(Trip* trip, list owner) except -1
-# For each b, add `sign` times what the edge (a, b) gains from those of the targets nearer b. They
-# are given by their places in the tour.
+# Add to each gains[b] `sign` times what the edge (a, b) gains from the targets that are nearer b.
+# `targets` holds places in the tour.
 cdef void add_shortcuts(
     Trip* trip, int a, const int* targets, int n_targets, double sign, double* gains
 ) noexcept nogil

@@ -32,7 +32,7 @@ cdef class ShortestPathScorer(PathScorer):
 
     cdef Quad* profiles
     cdef Trip* trips
-    # `all_nodes` are in the order of the tour. These are the distances to them, and their places.
+    # `all_nodes` is the tour. toured[u, p] is the distance from u to the node at place p.
     cdef int16_t[:, ::1] toured
     cdef int[::1] places, every_place
     # [a, b] is the part of the gain of (a, b) from the targets nearer b.

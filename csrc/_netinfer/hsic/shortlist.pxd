@@ -36,8 +36,8 @@ cdef class Shortlist(Finder):
 
     # List the pairs whose gain is within `depth` of the best.
     cdef int list_pairs(self) except -1 nogil
-    # The two steps of that: empty the list, given the gain of some open pair; and fill it from so
-    # many of `nodes`.
+    # Its two steps. Empty the list and set the floor from the gain of any open pair; then fill it
+    # from the first `n_nodes` of `nodes`.
     cdef void start_list(self, double known_gain) noexcept nogil
     cdef int list_pairs_among(self, int n_nodes) except -1 nogil
     # Choose by `gains`, dropping the entries that turn out to have no open pair left.

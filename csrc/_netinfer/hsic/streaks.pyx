@@ -19,7 +19,7 @@ cdef enum:
     SHORTEST_STREAK = 4
     # The nodes that stand out, such as hubs, are taken to be fewer than this.
     N_OUTLIERS = 32
-    # A listing takes as long as computing so many gains for each node, and so many more.
+    # The cost of a listing, in gains computed: a part for each node, and a fixed part.
     GAINS_PER_NODE = 8
     GAINS_PER_LISTING = 1 << 15
 
@@ -54,7 +54,7 @@ cdef class Streaks(RowBounds):
     cdef unsigned char[::1] is_keyed
     # Bounds on the gains of the pairs without the hub, and of the hub's unlisted ones at listing.
     cdef double rival, floor
-    # The squares of the hub's s at listing and of c; and the most that c counts as of that s.
+    # |s|² of the hub at listing; |c|²; and the cap on the multiple of s that is taken out of c.
     cdef double listed_square, added_square, largest_multiple
     # How many partners to list, and how many of their gains have been computed since listing.
     cdef double size, upkeep
@@ -126,7 +126,7 @@ cdef class Streaks(RowBounds):
         return self.pick(best)
 
     cdef int list_partners(self) except -1:
-        """Choose from the hub's row so many that their upkeep balances the cost of choosing."""
+        """List the hub's best partners. The list's size balances upkeep against listing again."""
         cdef double listing = GAINS_PER_NODE * self.n_nodes + GAINS_PER_LISTING
         if self.members is not None:
             self.size *= min(max(sqrt(listing / (self.upkeep + 1)), 0.5), 2)

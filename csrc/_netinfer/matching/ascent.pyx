@@ -3,7 +3,7 @@
 It looks for vertex duals under which nearly every vertex has its degree in negative edges. The
 search is exact from any start, so nothing here affects the optimum, and single precision will do.
 
-Vertices with about as many edges share a slice, and move together in the lanes of a vector.
+Vertices with similar edge counts share a slice, and move together in the lanes of a vector.
 """
 
 import numpy as np

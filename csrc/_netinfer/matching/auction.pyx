@@ -85,7 +85,7 @@ cdef class Auction:
     cdef int64_t read_row(
         self, int32_t vertex, const double* duals, Shortlist* best
     ) noexcept nogil:
-        """Shortlist the lowest of cost less the far end's dual. Returns the work that it took."""
+        """Shortlist the lowest prices (cost minus the far end's dual). Return the work done."""
         return 0
 
     cdef void note_duals(self, const double* duals, int32_t first, int32_t last) noexcept nogil:
@@ -144,7 +144,7 @@ cdef int bid(Auction auction, int side, int32_t vertex) except -1 nogil:
 cdef inline int64_t shortlist(
     Auction auction, int side, int32_t vertex, Shortlist* best
 ) noexcept nogil:
-    """Read a row, while the duals of its present partners and its twin hide them."""
+    """Read a row. Its own vertex and present partners are hidden by a dual of -inf meanwhile."""
     cdef Copy* copy = &auction.copies[side][vertex]
     cdef double* duals = &auction.duals[1 - side, 0]
     cdef double twin = duals[vertex]

@@ -15,8 +15,8 @@ typedef struct {
 
 enum { RUN_LENGTH = 32 };
 
-/* The first column from which a run holds such a price, with a bit for each in `lanes`. The last
- * run, if it is not whole, has all its bits set.
+/* Return the start of the first run with a price up to `bar`, and mark those prices in `lanes`.
+ * A short last run is not checked: all its columns are marked.
  */
 NETINFER_LOOP int next_bargain_loop(Prices prices, double bar, int column, int stop, uint64_t *lanes)
 {

@@ -1,7 +1,7 @@
 /* Squared distances in double precision: these define the costs.
  *
- * All these functions add in the same order, and rounding is monotonic, so the gap between two boxes
- * never exceeds the computed distance between two points in them, not even in the last bit.
+ * All these functions add in the same order, and rounding is monotonic, so the gap between two
+ * boxes never exceeds the computed distance between points in them, not even in the last bit.
  */
 #ifndef NETINFER_DISTANCE_H
 #define NETINFER_DISTANCE_H

@@ -17,7 +17,7 @@ def cheapest_duals(int32_t n_vertices, edges, double unit):
     cdef double[::1] least = np.full(n_vertices, INFINITY)
     cdef int64_t[::1] duals = np.zeros(n_vertices, dtype=np.int64)
     cdef Py_ssize_t index, edge, other, count = pairs.shape[0]
-    # From both ends of the list, or each edge would wait for the last one's lower vertex.
+    # Work from both ends: consecutive edges share a vertex, so their updates wait on each other.
     for edge in range((count + 1) // 2):
         other = count - 1 - edge
         for index in range(2):

@@ -24,7 +24,7 @@ enum { LEAF_SIZE = 64 };
 enum { WHOLE_LENGTH = 30000 };
 /* A row that passes so many columns is quicker to filter again than to cost exactly. */
 enum { MANY_COLUMNS = 6 };
-/* The cosines of so few rows take no longer than the distances from all rows to a box. */
+/* Up to this many rows, testing against the box first costs more than it can save. */
 enum { FEW_ROWS = 16 };
 
 typedef struct {

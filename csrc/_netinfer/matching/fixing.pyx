@@ -26,7 +26,7 @@ cdef enum:
 
 
 def reach_of(edges, degrees, duals, double unit, int rank):
-    """By vertex, the size of the reduced cost of this rank above zero, and below.
+    """For each vertex, the `rank`-th least |reduced cost| on each side of zero, positive first.
 
     Also each vertex's degree violation: by how many negative edges it misses its degree.
     """
@@ -125,7 +125,7 @@ cdef inline Py_ssize_t reduce_block(
 ) noexcept:
     """Find roughly the reduced costs of the block of edges from `first`, and return its size.
 
-    In one loop with the work that follows, each load would wait for the address of the last store.
+    A separate pass, since in the caller's loop each load would wait for the last store's address.
     """
     cdef Py_ssize_t index, count = min(<Py_ssize_t>BLOCK_SIZE, pairs.shape[0] - first)
     cdef const int32_t* ends = &pairs[first, 0]

@@ -9,7 +9,7 @@ from _netinfer.base.monitor cimport Monitor, spend
 cdef class Graph:
     """A graph on `n_vertices`, from a list of (int32 pairs, costs) in any order, with repeats.
 
-    `pairs` and `costs` then hold each edge once, sorted, with its lower vertex first.
+    `pairs` and `costs` are then sorted, lower vertex first. Only edges to the spare vertex repeat.
     """
 
     def __init__(self, int32_t n_vertices, list edge_lists, double unit):

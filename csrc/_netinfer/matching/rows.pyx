@@ -110,7 +110,7 @@ cdef class Rows:
     cdef void scan_together(
         self, Selection selection, int32_t index, int count, double* buffers, size_t stride
     ) noexcept nogil:
-        """Scan for so many of the selection's rows, from `index` on."""
+        """Scan `count` of the selection's rows, from `index` on."""
         cdef const int32_t* rows = &selection.rows[index]
         cdef int32_t firsts[ROWS_AT_ONCE]
         cdef int32_t lasts[ROWS_AT_ONCE]

@@ -14,9 +14,9 @@ cdef extern from *:
     const int64_t NO_LIMIT, CLOSED
 
 cdef enum:
-    # After so many, a row stops looking past them, or a large group would take quadratic time.
+    # After this many echoes a row refuses their price, or many duplicates would take O(n²) time.
     MOST_ECHOES = 1024
-    # A pair is covered if the coverage of its two ends adds up to this.
+    # A pair is covered if the coverage of its two ends adds up to at least this.
     COVERED = 2
 
 

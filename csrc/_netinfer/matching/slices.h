@@ -70,7 +70,7 @@ NETINFER_LOOP int step_slice(const Lanes *lanes, int slice, float step, Tally *t
 {
     const float *shifts = lanes->shifts, *longest_steps = lanes->longest_steps + slice * N_LANES;
     float *own = lanes->shifts + slice * N_LANES;
-    /* As unsigned integers, floats run 0 to inf first. As signed ones, they run -0 to -inf first. */
+    /* Float bits sort 0 to inf first as unsigned integers, and -0 to -inf first as signed. */
     uint32_t up[3][N_LANES];
     int32_t down[3][N_LANES], lack[N_LANES];
     for (int lane = 0; lane < N_LANES; lane++) {
@@ -110,7 +110,7 @@ NETINFER_LOOP int step_slice(const Lanes *lanes, int slice, float step, Tally *t
     return missed;
 }
 
-/* Step the slices from `*slice` to `last`, but stop after one with lanes left, and return those. */
+/* Step the slices *slice:last. Stop early after one that missed lanes, and return their bits. */
 NETINFER_LOOP int step_slices_loop(Lanes lanes, int *slice, int last, float step, Tally *tally)
 {
     Tally sums = *tally;
