@@ -70,7 +70,7 @@ def is_fooled_by_noise(seed):
 
 
 def seconds_and_gigabytes(n_nodes):
-    """Of a fit and its decoding, with five known edges a node. The peak is the whole process's."""
+    """The time to fit and decode with five known edges a node, and the process's peak memory."""
     task = planted_task(n_nodes, n_nodes * 50 // 9 + 1)
     known, start = task.hide_edges(0), time.perf_counter()
     NetworkCompleter(new_nodes=False, random_state=0).fit(task.table, known)

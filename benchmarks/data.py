@@ -24,7 +24,7 @@ def load_nodes(dataset: str) -> pd.DataFrame:
 
 
 def load_edges(dataset: str, relation: str) -> pd.DataFrame:
-    """The pairs of two different nodes with a tie above 0 in either direction."""
+    """The two ends of each tie above 0, in the file's direction, without self-loops."""
     ties = pd.read_csv(data_path(dataset) / f"{relation}.csv", keep_default_na=False)
     if "weight" in ties:
         ties = ties[ties["weight"] > 0]

@@ -115,7 +115,7 @@ def summary_rows(cells: pd.DataFrame) -> pd.DataFrame:
 
 
 def headline_gaps(cells: pd.DataFrame) -> "pd.Series[float]":
-    """The gaps where the table can be held to account: no betweenness, and two data sets."""
+    """The kernels' gaps from the printed AUCs on countries and krackhardt, without betweenness."""
     kept = cells["dataset"].isin(["countries", "krackhardt"])
     kept &= cells["method"].isin(set(SEARCHES) - {"betweenness"})
     return (cells["auc"] - cells["printed"])[kept].abs().dropna()

@@ -20,7 +20,7 @@ def gaussian(n_points, n_features, seed=0):
     return np.rint(np.random.default_rng(seed).standard_normal((n_points, n_features)) * 1024)
 
 
-#: Ways to draw so many whole weights.
+#: Functions that draw `count` integer weights.
 WEIGHTS = {
     "uniform weights": lambda rng, count: rng.integers(1, 10**6, count),
     "Gaussian weights": lambda rng, count: np.rint(rng.normal(0, 2**20, count)).astype(np.int64),
@@ -45,7 +45,7 @@ def groups(n_points, size, spread):
     return np.repeat(centres, size, axis=0) + spread * gaussian(len(centres) * size, 10)
 
 
-#: Points that breed ties or large blossoms when b is odd, by about their number.
+#: Points that breed ties or large blossoms when b is odd. Each takes a rough number of points.
 DEGENERATE = {
     "duplicates in fives": lambda n_points: groups(n_points, 5, 0),
     "duplicates in 25s": lambda n_points: groups(n_points, 25, 0),

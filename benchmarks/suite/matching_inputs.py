@@ -54,7 +54,7 @@ def complete_graph(n_nodes, *, structured):
 
 
 def barabasi_graph(n_nodes, per_node=10, *, structured):
-    """So many edges a node, whose weights are sums of their ends' sizes, or else uniform."""
+    """`per_node` edges a node, whose weights are sums of their ends' sizes, or else uniform."""
     import networkx
 
     pairs = np.array(networkx.barabasi_albert_graph(n_nodes, per_node, seed=0).edges)

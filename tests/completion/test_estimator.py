@@ -123,7 +123,7 @@ def test_nodes_that_an_edge_list_never_names_are_new_unless_it_covers_all():
 
 @pytest.mark.parametrize("n_edges", [300, 900])
 def test_the_named_nodes_of_a_thin_list_are_not_taken_for_typical(n_edges):
-    """They were named for having an edge, so they are several times as dense as the whole."""
+    """Only nodes with an edge are named, so they are several times as dense as the whole."""
     rng = np.random.default_rng(0)
     edges = rng.permutation(LARGE.edges)[:n_edges]
     listed = edges[(edges < 400).all(axis=1)]

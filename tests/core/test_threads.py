@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-# The alarm stands for the keyboard: it arrives at any instruction, as a thread's signal does not.
+# An alarm stands in for Ctrl-C, since it can arrive at any instruction. A thread's signal cannot.
 PRESSES = """
 import random, signal
 import numpy as np

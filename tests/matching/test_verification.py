@@ -124,7 +124,7 @@ def test_a_broken_gadget_is_caught(monkeypatch):
 @pytest.mark.parametrize("metric", ["sqeuclidean", "euclidean", "haversine"])
 @pytest.mark.parametrize("seed", range(12))
 def test_one_overlooked_pair_is_found_among_many_points(metric, seed):
-    """The optimum without one of its edges has a valid proof, but for that pair."""
+    """The optimum without one of its edges has a proof that fails only at that pair."""
     rng = np.random.default_rng(seed)
     points = np.clip(rng.standard_t(2, (1500, 2)) / 50, -1.5, 1.5)
     settings = {"metric": metric, "groups": rng.integers(1 + seed % 3, size=1500)}
