@@ -47,7 +47,7 @@ class Fit:
     shifts_for_strangers : Shifts
         From that density to the one to expect of nodes with no known edge among them.
     pair_coverage : array or None
-        The share of them that had each attribute of pairs.
+        For each attribute of pairs, the share of the known pairs that had it.
     """
 
     first_stage: AttributeModel | None

@@ -82,12 +82,8 @@ class Source:
 
     def _recoded(self, data: bytes) -> bytes:
         named = None if self.has_byte_order_mark else self.encoding
-        # The detector weighs only the start of what it gets, so it gets the accents first.
-        runs = () if data.isascii() else islice(_AROUND_ACCENTS.finditer(data), 10_000)
-        # In a short sample, padding would pass for binary data. UTF-16 shows its zeros early.
-        padding = b"" if b"\0" in data[:1000] else b"\0\x1a"
-        sample = b"".join(run[1] for run in runs).translate(None, padding) or data
-        encoding = named or chardet.detect(sample, max_bytes=_SAMPLE)["encoding"]
+        sample = b"" if named else _accents_of(data)
+        encoding = named or chardet.detect(sample or data, max_bytes=_SAMPLE)["encoding"]
         if encoding is None:
             raise ValueError("This is not text, .xlsx or Parquet. Save it as CSV or .xlsx.")
         if encoding == "ascii" and not named:
@@ -97,10 +93,8 @@ class Source:
         except (LookupError, UnicodeError) as error:
             raise ValueError(f"{error}. Name the encoding with {option('encoding')}.") from None
         if not (named or encoding.lower().startswith("utf")):
-            words = re.findall(
-                r"\w{0,12}[^\0-\x7f]\w{0,12}", sample[:9999].decode(encoding, "ignore")
-            )
-            shown = list_some(words[:3]) or "the accents"
+            start = (sample or data)[:9999].decode(encoding, "ignore")
+            shown = list_some(re.findall(r"\w{0,12}[^\0-\x7f]\w{0,12}", start)[:3]) or "the accents"
             note = f"Read as {encoding}, which gives {shown}. If that looks wrong,"
             self.note(f"{note} pass {option('encoding')}.", self.choices)
         return text.encode()
@@ -143,6 +137,14 @@ def open_source(file: PathOrStream, encoding: str | None = None) -> Iterator[Sou
     except ValueError as error:
         error.args = (" ".join([f"{source.name}: {error}", *source.choices]),)
         raise
+
+
+def _accents_of(data: bytes) -> bytes:
+    """The bytes around any accents, since the detector weighs only the start of what it gets."""
+    runs = () if data.isascii() else islice(_AROUND_ACCENTS.finditer(data), 10_000)
+    # In a short sample, padding would pass for binary data. UTF-16 shows its zeros early.
+    padding = b"" if b"\0" in data[:1000] else b"\0\x1a"
+    return b"".join(run[1] for run in runs).translate(None, padding)
 
 
 def _unpack(source: Source, packed: IO[bytes], unpacker: Callable[..., Any]) -> bytes:

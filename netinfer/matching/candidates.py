@@ -25,7 +25,7 @@ class CandidateGraph:
     late: EdgeList
     #: Whether the duals come from a solve, and so need no warm start.
     is_warm: bool
-    #: Whether the warm start may set edges aside. A gadget always needs that.
+    #: Whether the warm start may set edges aside.
     may_fix_edges = True
     _restricted: RestrictedSolve | None
     _graph: Graph | None
@@ -70,8 +70,14 @@ class CandidateGraph:
         graph = self.graph() if self.is_warm and self.method == "direct" else None
         self.is_warm = True
         self._restricted, solution = optimum(
-            *(self.edges, self.targets, self.duals, self.unit, self.method, progress, graph),
-            fixes_edges=self.may_fix_edges or self.method != "direct",
+            self.edges,
+            self.targets,
+            self.duals,
+            self.unit,
+            self.method,
+            progress,
+            graph,
+            fixes_edges=self.may_fix_edges,
         )
         return self._keep_duals(solution)
 

@@ -97,8 +97,9 @@ class _Pricing:
             bridges := find_bridges(self.degrees, search.edges[0], self._nearest_outside)
         ):
             search.add(joined(*bridges))
-            # Bridges would be set aside for their length. At b = 1, hardly any edge is.
-            search.may_fix_edges = self.degrees.upper.max() < 2
+            # Bridges would be set aside for their length. At b = 1, hardly any edge is, and a
+            # gadget has to be kept small regardless.
+            search.may_fix_edges = self.degrees.upper.max() < 2 or self.method != "direct"
         if earlier:
             search.add(joined(*earlier))
         n_partners, added = 1, [*earlier]

@@ -59,9 +59,9 @@ def optimum(
         if graph is not None:
             restricted = RestrictedSolve(graph, targets, duals, unit, method)
             return restricted, restricted.solve(progress, may_stall=may_stall)
-        # These errors may only mean that the wrong edges were set aside, so retry with all.
-        with suppress(TooManyUnfixed, Stuck, OverflowError):
-            if fixes_edges:
+        if fixes_edges:
+            # These errors may only mean that the wrong edges were set aside, so retry with all.
+            with suppress(TooManyUnfixed, Stuck, OverflowError):
                 restricted = _prepare(edges, targets, duals, unit, method, fixes_edges=True)
                 return restricted, restricted.solve(progress, may_stall=may_stall)
         restricted = _prepare(edges, targets, duals, unit, method, fixes_edges=False)
