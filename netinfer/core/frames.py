@@ -37,6 +37,7 @@ ROLE = re.compile(
 _VERDICTS = {"1", "0", "-1", "1.0", "0.0", "-1.0", "true", "false"}
 #: For the last letter of a name: that of its partner, then that of a third in the series.
 _SEQUEL = {"1": "23", "a": "bc", "i": "jk", "u": "v!"}
+_ONE_EDGE_A_LINE = "The third column holds labels too, but an edge list has one edge on each line."
 
 
 def from_frame(frame: pd.DataFrame, name: str, space: PairSpace | None) -> EdgeTable | Matrix:
@@ -274,15 +275,15 @@ class TableRules:
             raise self.ask_for_ends(
                 f"All cells are numbers. For a two-mode matrix, pass {option('two_mode', True)}."
             )
+        if names[0] in ("0", "column 1") and not any(is_text) and _lists_partners(cells):
+            raise self.ask_for_ends(_ONE_EDGE_A_LINE)
         if len(names) > first + 2 and is_text[first + 2]:
             one, two, three = (set(column) - {""} for column in cells[first : first + 3])
             if not is_text[first] and is_text[first + 1]:
                 raise self.ask_for_ends("Numbers come before two columns of text.")
             n_shared = len(three & (one | two))
             if 2 * n_shared >= len(three) > 0 or (n_shared and not one & two):
-                raise self.ask_for_ends(
-                    "The third column holds labels too, but an edge list has one edge on each line."
-                )
+                raise self.ask_for_ends(_ONE_EDGE_A_LINE)
         return [first, first + 1]
 
     def _weight_column(self, names: list[str], rest: dict[int, "pd.Series[Any]"]) -> int | None:
@@ -314,6 +315,20 @@ class TableRules:
                 table.spare = self.weights(spare[0])
             except ValueError as error:
                 table.unclear_weights = f"{self.name}: {error}"
+
+
+def _lists_partners(columns: list[Any]) -> bool:
+    """Whether each row of numbers may be a node and all its partners, as in an adjacency list."""
+    own, *rest = (
+        [str(cell) for cell in column if cell == cell and cell != ""] for column in columns
+    )
+    if len(rest) < 2 or len({*own}) < len(columns[0]):
+        return False
+    partners = {cell.removesuffix(".0") for column in rest for cell in column}
+    is_ragged = len(rest[1]) < len(rest[0])
+    return all(map(str.isdecimal, partners)) and (
+        is_ragged or (len(rest) > 2 and partners <= {*own})
+    )
 
 
 def _directed_as(table: EdgeTable, is_directed: Booleans) -> EdgeTable:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -54,10 +55,12 @@ class FileRules(TableRules):
             if grid.is_text:
                 table.nodes = np.fromiter(map(restore_text, table.nodes), object)
             return table
-        if any(end is not None for end in self.ends):
-            form: EdgeTable | Matrix = self.edge_list(frame, self._chosen_ends(frame))
-        elif frame.shape[1] > 2 and _has_arrows(frame[:200]):
+        if self.ends != (None, None):
+            form: EdgeTable | Matrix = self.edge_list(frame, self.find_ends(frame))
+        elif _has_arrows(frame[:200]):
             form = self.edge_list(frame.drop(columns=frame.columns[1]), [0, 1])
+        elif (ends := _cytoscape_ends(frame)) is not None:
+            form = self.edge_list(pd.concat([ends, frame], axis=1), [0, 1])
         elif has_header:
             form = self.read(frame)
         else:
@@ -82,9 +85,16 @@ class FileRules(TableRules):
             self._lines = block.index
             if (matrix := self.matrix(block.set_axis(pd.RangeIndex(len(block))))) is not None:
                 return self._without_totals(matrix)
+        if _counts_columns(frame.columns):
+            self._refuse_bare_matrix(frame)
         return self.edge_list(frame, self.find_ends(frame))
 
     def find_ends(self, frame: pd.DataFrame) -> list[int]:
+        source, target = self.ends
+        if self.ends != (None, None):
+            if source is None or target is None or source == target:
+                raise self.ask_for_ends("An edge has two different ends.")
+            return [self.position(frame, "source", source), self.position(frame, "target", target)]
         if frame.shape[1] < 2:
             raise ValueError("There is only one column, but an edge has a source and a target.")
         return super().find_ends(frame)
@@ -202,26 +212,28 @@ class FileRules(TableRules):
             row = row[row[0] in "#%" :]
             if len(row) == grid.cells.shape[1] and any(map(is_weight, plain(row[2:]))):
                 names = names or row
-        top, ends = plain(grid.cells[0]), plain(self.ends)
-        labels = [at for at, name in enumerate(top) if at < 2 or {name, str(at + 1)} & {*ends}]
-        labels += named_ends(top)
-        is_list = not has_header or len(top) < 3 or bool(named_ends(top)) or is_weight(top[2])
-        frame = grid.frame(header=has_header, labels=labels, lone_labels=is_list)
-        headings = [*(frame.columns if has_header else names), *[""] * frame.shape[1]]
-        frame.columns = pd.Index(
-            [
+
+        def named(frame: pd.DataFrame) -> pd.DataFrame:
+            headings = [*(frame.columns if has_header else names), *[""] * frame.shape[1]]
+            headings = [
                 name or (f"column {at + 1}" if at or not has_header else "")
                 for at, name in enumerate(headings[: frame.shape[1]])
-            ],
-            dtype=object,
-        )
-        return frame
+            ]
+            return frame.set_axis(pd.Index(headings, dtype=object), axis=1)
 
-    def _chosen_ends(self, frame: pd.DataFrame) -> list[int]:
-        source, target = self.ends
-        if source is None or target is None or source == target:
-            raise self.ask_for_ends("An edge has two different ends.")
-        return [self.position(frame, "source", source), self.position(frame, "target", target)]
+        top = plain(grid.cells[0])
+        is_list = not has_header or len(top) < 3 or bool(named_ends(top)) or is_weight(top[2])
+        first_rows = pd.DataFrame(grid.cells[has_header:], columns=grid.cells[0], dtype=object)
+        labels = self._label_columns(named(first_rows))
+        return named(grid.frame(header=has_header, labels=labels, lone_labels=is_list))
+
+    def _label_columns(self, first_rows: pd.DataFrame) -> list[int]:
+        """The columns that must stay as typed, since `1.1` and `1.10` may be two labels."""
+        columns = [0, 1, *[2] * _has_arrows(first_rows)][: first_rows.shape[1]]
+        with suppress(ValueError):  # The whole table will raise it, if it is a list of edges.
+            columns += [self.position(first_rows, "where", name) for name in self.where]
+            columns += replace(self, notes=[]).find_ends(first_rows)
+        return columns
 
     def _has_header(self, grid: Grid, source: Source) -> bool:
         top, below, names = grid.cells[0], grid.cells[1:], plain(grid.cells[0])
@@ -229,6 +241,10 @@ class FileRules(TableRules):
         if grid.has_names or not top[0] or any(n in names and not n.isdecimal() for n in asked):
             return True
         if named_ends(top) and not (len(top) == 2 and all(name in self.nodes for name in top)):
+            return True
+        is_counted = _counts_columns(top) and 2 * np.count_nonzero(below[:, -1]) > len(below)
+        if is_counted and (len(top) > 3 or not grid.holds_numbers(0)):
+            self.notes.append(f"Line {grid.lines[0]} is taken as a header.")
             return True
         is_wide = len(top) + grid.is_indented > 3  # A matrix's corner may be empty.
         if not len(below) and is_wide and not asked and not any(map(is_number, top)):
@@ -355,11 +371,30 @@ def relabelled(table: EdgeTable, labels: Sequence[str]) -> EdgeTable:
     return replace(table, nodes=nodes[firsts], is_second=is_second, pairs=pairs)
 
 
+def _counts_columns(names: Any) -> bool:
+    """Whether a row is 0, 1, 2 and so on, as pandas heads the columns of an array."""
+    return all(name == str(at) for at, name in enumerate(names))
+
+
 def _has_arrows(frame: pd.DataFrame) -> bool:
     """Whether the second cell is an arrow, in every line but those of a lone node."""
+    if frame.shape[1] < 3:
+        return False
     middles, targets = (label_texts(frame.iloc[:, at]) for at in (1, 2))
     middles = middles[(middles != "") | (targets != "")]
     return len(middles) > 0 and all(map(_ARROW.fullmatch, middles))
+
+
+def _cytoscape_ends(frame: pd.DataFrame) -> pd.DataFrame | None:
+    """Cytoscape's table of edges has their ends only in their names: `a (binds) b`."""
+    names = plain(frame.columns)
+    if named_ends(names) or not {"name", "interaction"} <= {*names}:
+        return None
+    cells, kinds = (label_texts(frame.iloc[:, names.index(n)]) for n in ("name", "interaction"))
+    ends = [cell.split(f" ({kind}) ") for cell, kind in zip(cells, kinds, strict=True)]
+    if {*map(len, ends)} != {2}:
+        return None
+    return pd.DataFrame(ends, frame.index, ["source", "target"], dtype=object)
 
 
 def _numbered_ends(source: Any, target: Any) -> tuple[Any, Any]:

@@ -73,14 +73,16 @@ def read_graph_file(source: Source, form: str, rules: FileRules) -> EdgeTable:
     is_ours = form.lower() == "gexf" and {"rank", "score", "weight"} <= set(edges.columns)
     if is_ours and rules.weight is None and (pd.to_numeric(edges["weight"]) > 0).all():
         del edges["weight"]  # It is only for the picture.
-    for at in [at for at, name in enumerate(plain(edges.columns)) if is_weight(name)]:
+    for at, name in enumerate(plain(edges.columns)):  # These formats let a weight of 1 go unsaid.
         cells = edges.iloc[:, at]
-        if "weight" in str(cells.name).lower() or cells.notna().any():
+        if is_weight(name) and ("weight" in name or (name == "value" and cells.notna().any())):
             edges.isetitem(at, np.where(is_filled(cells), cells.astype(object), 1))
     edges = rules.filtered(edges)
     pairs = edges.iloc[:, :2].to_numpy(np.int64)
-    marks = label_texts(nodes["bipartite"]) if "bipartite" in nodes else ()
-    sides = two_sides([{"0": 0, "1": 1, "False": 0, "True": 1}.get(m, 2) for m in marks], pairs)
+    # igraph's `type` marks the sides, but in a ranking of ours it is one of the user's columns.
+    key = "bipartite" if "bipartite" in nodes or "rank" in edges else "type"
+    marks = plain(label_texts(nodes[key])) if key in nodes else ()
+    sides = two_sides([{"0": 0, "1": 1, "false": 0, "true": 1}.get(m, 2) for m in marks], pairs)
     if sides is None and rules.two_mode:
         sides = ~np.isin(np.arange(len(nodes)), pairs[:, 0])
     labels = _choose_labels(nodes, sides, rules, ids_first="rank" in edges)
@@ -101,7 +103,9 @@ def _choose_labels(nodes: pd.DataFrame, sides: Any, rules: FileRules, *, ids_fir
         return labels if nodes[key].dtype.kind == "i" else np.fromiter(map(tidy, labels), object)
 
     ids = texts("id")
-    keys = [key for name in ("name", "label") for key in nodes if str(key).lower() == name]
+    keys = [
+        key for name in ("name", "label", "own id") for key in nodes if str(key).lower() == name
+    ]
     options = [np.where(labels == "", ids, labels) for labels in map(texts, keys)]
     only_count = options and all(re.fullmatch(r"n?\d+(?:::n\d+)*", each) for each in ids)
     # We write labels as ids, unless the two sides share one.
@@ -173,6 +177,7 @@ def _pajek(source: Source) -> Graph:
         body = "\n".join(line for line in lines if line and line[0] != "%")
         if not at:
             nodes = _by_igraph(source, opening + body, "Pajek").nodes
+            nodes = nodes.replace("&#34;", '"', regex=True)  # As igraph writes that mark.
         elif body or kind == "matrix":
             n_rows = int(sizes[-1 if len(sizes) == 2 else 0])
             n_cells = n_rows * (int(sizes[0]) - n_rows or n_rows)
@@ -189,7 +194,7 @@ def _pajek(source: Source) -> Graph:
                 edges.assign(relation=relation[0][1] or relation[0][0]) if relation else edges
             )
     edges = pd.concat(parts) if parts else pd.DataFrame(columns=["source", "target"])
-    return Graph(nodes.rename(columns={"type": "bipartite"}), edges)
+    return Graph(nodes, edges)
 
 
 def _dl(source: Source) -> Graph:
@@ -278,6 +283,10 @@ def _matrix_graph(rows: Any, columns: Any, values: Any, shape: Any, two_mode: bo
     return Graph(nodes, pd.DataFrame({**ends, "weight": values}))
 
 
+def _lgl(source: Source) -> Graph:
+    return _by_igraph(source, source.text().rstrip(), "LGL")
+
+
 def _sif(source: Source) -> Graph:
     text, rows = source.text(), dict[str, int]()
     edges = []
@@ -311,6 +320,10 @@ def _xml(source: Source) -> Graph:
         kind = edge.attrib.pop("type" if is_gexf else "directed", default)
         is_directed.append(kind in ("directed", "true"))
         edge.set("id", str(at))  # networkx lists the edges by node.
+    if any("start" in value.attrib for edge in edges for value in edge.iter("attvalue")):
+        source.note(
+            "Of an edge's values over time, only the last one listed is used.", source.doubts
+        )
     for element in nodes + edges:
         element[:] = [child for child in element if child.tag in ("data", "attvalues")]
         for name in ("start", "end", "pid", "yfiles.foldertype"):
@@ -341,6 +354,7 @@ def _xml(source: Source) -> Graph:
     table = pd.DataFrame(records, columns=None if records else [0, 1], dtype=object)
     table.attrs["directed"] = default == "directed"
     attributes = pd.DataFrame([data for _, data in read.nodes(data=True)], dtype=object)
+    attributes = attributes.rename(columns={"id": "own id"})
     return Graph(attributes.assign(id=list(rows)), _with_type(table, is_directed))
 
 
@@ -354,4 +368,5 @@ _FORMATS: dict[str, tuple[str, str, Callable[[Source], Graph]]] = {
     "Matrix Market": (r"\A\s*%%?MatrixMarket", "", _matrix_market),
     "UCINET DL": (r"\A\s*dl[\s,]+(?:n[rcm]?\s*=?\s*\d|format)", ".dl", _dl),
     "SIF": (r"(?!)", ".sif", _sif),
+    "LGL": (r"(?!)", ".lgl", _lgl),
 }

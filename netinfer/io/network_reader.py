@@ -23,6 +23,7 @@ from netinfer.tables.cells import Notation
 # networkx ends each line of an edge list with the edge's attributes: `a b {'weight': 3}`.
 _NETWORKX_DATA = re.compile(rb"""([ \t,;|])"?\{(?:'[^\n{]*)?\}"?[ \t]*$""", re.MULTILINE)
 _NETWORKX_WEIGHT = re.compile(rb"'weight': (?:np\.\w+\()?([-+.\w]+)")
+_MULTILINE_LIST = re.compile(rb"^\S+ \d+\n[^\s,;|]+ \{", re.MULTILINE)
 _TUPLE = re.compile(rb'(?<!")\([^()\n"]*,[^()\n"]*\)')
 
 
@@ -163,6 +164,8 @@ def _read_table(source: Source, sheet: str | None, rules: FileRules) -> EdgeTabl
         if _TUPLE.match(text):  # networkx does not quote the labels of a grid: `(0, 1)`.
             text = _TUPLE.sub(rb'"\g<0>"', text)
         if b"{" in text and _NETWORKX_DATA.search(text):
+            if _MULTILINE_LIST.search(text, 0, 9999):
+                raise ValueError("This is an adjacency list, but an edge list is needed.")
             names = ["source", "target", "weight"][: 2 + (b"'weight': " in text)]
             text = _NETWORKX_DATA.sub(_weight_alone if names[2:] else b"", text)
     grid = Grid(source, sheet, "edges", rules.given.decimal, text)

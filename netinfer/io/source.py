@@ -24,7 +24,7 @@ PathOrStream: TypeAlias = str | os.PathLike[str] | IO[Any]
 
 _UNPACKERS: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b": gzip.open,
-    b"BZh91AY": bz2.open,
+    **{b"BZh%d1AY" % level: bz2.open for level in range(1, 10)},
     b"\xfd7zXZ": lzma.open,
 }
 _MEMORY_PER_BYTE = 30

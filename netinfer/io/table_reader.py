@@ -22,6 +22,7 @@ from netinfer.tables.columns import KINDS
 from netinfer.tables.numbers import NumberTexts
 
 _YEAR = re.compile(r"(?:1[7-9]|2[01])\d\d")
+_NAMELESS = ("", "Unnamed: 0")
 _MOST_HINTS, _WIDE = 10, 500
 
 
@@ -98,7 +99,8 @@ def read_table(
             header = is_named or transpose or grid.has_names or _has_header(grid, notes)
         as_typed = {tidy(str(name)).casefold() for name in [id_column, *types]}
         texts = [at for at, name in enumerate(grid.cells[0]) if name.casefold() in as_typed]
-        frame = grid.frame(header=header, labels=[0, *texts])
+        texts += [0, 1] if grid.cells[0, 0] in _NAMELESS and grid.cells.shape[1] > 1 else [0]
+        frame = grid.frame(header=header, labels=texts)
         frame = _transposed(frame, notes) if transpose else frame
         if not len(frame):
             raise ValueError("There are no rows below the header.")
@@ -220,7 +222,7 @@ def _usual_label_column(frame: pd.DataFrame, notes: list[str]) -> int:
     is_counted = all(map(str.isdecimal, sample))
     if not is_counted and all(map(is_number, sample[:20])):
         notes.append(f"The labels, such as {sample[0]!r}, look like measurements. {_no_labels()}")
-    is_nameless = frame.shape[1] > 2 and frame.columns[0] in ("", "Unnamed: 0")
+    is_nameless = frame.shape[1] > 2 and frame.columns[0] in _NAMELESS
     if not (is_nameless and is_counted and _could_label(frame, 1)):
         return 0
     notes.append("Skipped the first column, which holds row numbers and has no name.")

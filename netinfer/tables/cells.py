@@ -21,7 +21,7 @@ from netinfer.tables.dates import DateTexts
 from netinfer.tables.numbers import NumberTexts
 
 BLANKS = frozenset(
-    {"", "-", "--", "–", "—", ".", "..", "...", "…", "?", "n/a", "n.a.", "nan", "nat", "null"}
+    {"", "-", "--", "–", "—", ".", "..", "...", "…", "?", ":", "n/a", "n.a.", "nan", "nat", "null"}
     | {"<na>", "\\n", "#n/a", "#na", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 )
 # Blank among numbers or dates, but possibly an answer among words.

@@ -119,3 +119,56 @@ def test_dl_lists(rest):
 def test_refusals_name_their_cause(text, cause):
     with pytest.raises(ValueError, match=cause):
         network(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0 1 2 3\n1 2 3\n2 3\n3\n",
+        "# made by networkx\n5 6 7\n6 7\n7\n",
+        "1 2 3 4\n2 1 3 4\n3 1 2 4\n4 1 2 3\n5 1 2 3\n",
+        "0 2\n1 {}\n2 {}\n1 1\n2 {}\n",
+        "a 1\nb {'weight': 4}\nb 0\n",
+    ],
+)
+def test_an_adjacency_list_of_numbers_is_refused(text):
+    with pytest.raises(ValueError, match=r"one edge on each line|adjacency list"):
+        network(text)
+
+
+def test_an_array_that_pandas_wrote_is_read_under_its_header():
+    matrix = "0,1,2,3\n0,2,0,0\n2,0,3,0\n0,3,0,4\n0,0,4,0\n"
+    assert edges(network(matrix)) == {"0-1": 2, "1-2": 3, "2-3": 4}
+    assert edges(network("0,1\na,b\nb,c\n")) == {"a-b": 1, "b-c": 1}
+    assert edges(network("0,1\n1,2\n")) == {"0-1": 1, "1-2": 1}
+    with pytest.raises(ValueError, match="looks like a matrix"):
+        network("0,1,2,3\n0,1,0,1\n1,0,1,1\n0,0,1,1\n")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",person_a,person_b\n0,1.1,1.10\n1,1.10,2.5\n",
+        "year,kind,gene_a,gene_b\n2001,x,1.1,1.10\n2002,y,1.10,2.5\n",
+        "1.1 -> 1.10\n1.10 -> 2.5\n",
+    ],
+)
+def test_ends_stay_as_typed_in_any_column(text):
+    assert edges(network(text)) == {"1.1-1.10": 1, "1.10-2.5": 1}
+
+
+def test_filters_and_labels_beside_row_numbers_stay_as_typed():
+    assert edges(network("from,to,wave\na,b,1.1\nb,c,1.10\n", where={"wave": "1.1"})) == {"a-b": 1}
+    table = read_table(io.StringIO(",id,x\n0,1.1,5\n1,1.10,6\n"))
+    assert table["x"].to_dict() == {"1.1": 5, "1.10": 6}
+
+
+def test_eurostat_marks_a_blank_with_a_colon():
+    table = read_table(io.StringIO("geo\t2019\t2020\nAT\t4.8\t:\nBE\t5.5\t:\nBG\t5.2\t6.1\n"))
+    assert table["2020"].dropna().to_dict() == {"BG": 6.1}
+
+
+def test_cytoscape_has_the_ends_of_an_edge_in_its_name():
+    text = "SUID,EdgeBetweenness,interaction,name\n101,4.0,pp,A (1) (pp) B\n102,6.0,pd,B (pd) C\n"
+    assert edges(network(text)) == {"A (1)-B": 1, "B-C": 1}
+    assert edges(network(text, where={"interaction": "pd"})) == {"B-C": 1}

@@ -262,6 +262,56 @@ def test_matrix_market_has_no_labels():
     assert pairs(read(text, "abc")) == "ab"
 
 
+def test_bzip2_at_any_level():
+    assert pairs(read(bz2.compress(b"a,b\n", 1))) == "ab"
+
+
+@pytest.mark.parametrize("writer", ["write_graphml", "write_gexf"])
+@pytest.mark.parametrize("name", ["score", "distance"])
+def test_a_missing_score_in_a_graph_file_is_not_made_up(writer, name):
+    networkx, stream = pytest.importorskip("networkx"), io.BytesIO()
+    graph = networkx.Graph([("a", "b", {name: 0.2}), ("b", "c", {name: 9.0}), ("c", "d")])
+    getattr(networkx, writer)(graph, stream)
+    network = read(stream.getvalue())
+    assert not network.has_scores
+    assert f"Columns left out: {name!r}." in network.notes
+
+
+@pytest.mark.parametrize("form", ["graphml", "gml", "net"])
+def test_two_sides_as_igraph_writes_them(form, tmp_path):
+    graph = pytest.importorskip("igraph").Graph.Bipartite([0, 0, 1], [(0, 2), (1, 2)])
+    graph.vs["type"] = [0, 0, 1] if form == "gml" else graph.vs["type"]  # GML has no booleans.
+    graph.write(str(path := tmp_path / f"graph.{form}"))
+    assert read_network(path).space.shape == (2, 1)
+
+
+def test_a_users_column_named_type_makes_no_sides(tmp_path):
+    table = pd.DataFrame({"type": [False, True]}, index=["a", "b"])
+    Network([(0, 1)], [1], table.index).write(path := tmp_path / "n.graphml", attributes=table)
+    pytest.importorskip("networkx")
+    assert read_network(path).space.n_first is None
+
+
+@pytest.mark.parametrize(
+    ("form", "key"), [("graphml", "id"), ("graphml", "name"), ("net", "name"), ("lgl", "name")]
+)
+def test_labels_and_weights_as_igraph_writes_them(form, key, tmp_path):
+    graph = pytest.importorskip("igraph").Graph([(0, 1), (1, 2)], edge_attrs={"weight": [5, 2]})
+    graph.vs[key] = ["a", 'b"', "c"]
+    graph.write(str(path := tmp_path / f"graph.{form}"))
+    assert rows(read_network(path)) == [["a", 'b"', 5], ['b"', "c", 2]]
+
+
+def test_weights_that_change_over_time_are_pointed_out():
+    text = """<gexf><graph mode="dynamic">
+    <attributes class="edge"><attribute id="weight" title="weight" type="float"/></attributes>
+    <nodes><node id="a"/><node id="b"/></nodes><edges><edge source="a" target="b"><attvalues>
+    <attvalue for="weight" value="5" start="1"/><attvalue for="weight" value="2" start="2"/>
+    </attvalues></edge></edges></graph></gexf>"""
+    with pytest.warns(UserWarning, match="values over time"):
+        assert rows(read(text)) == [["a", "b", 2]]
+
+
 @pytest.mark.parametrize("packer", [gzip, bz2, lzma])
 def test_compressed_files(packer):
     content = packer.compress(b"a pp b c\n")
