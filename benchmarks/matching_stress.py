@@ -132,7 +132,7 @@ def check(seed, *, always_compare=False):
 
 @contextmanager
 def auctions_always():
-    """Start every search from an auction's duals, which small problems would never need."""
+    """Start every search from an auction or a thinned problem, which small ones never need."""
     search = RestrictedSolve.solve
 
     def stall(self, progress, *, may_stall=False):
@@ -143,6 +143,7 @@ def auctions_always():
     with (
         patch.object(RestrictedSolve, "solve", stall),
         patch("netinfer.matching.pricing._CROWD_PER_SCAN", -1),
+        patch("netinfer.matching.pricing._FEWEST_TO_THIN", 4),
     ):
         yield
 

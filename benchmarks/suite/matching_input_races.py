@@ -3,10 +3,11 @@
 from functools import partial
 
 import numpy as np
+from scipy.spatial.distance import cdist
 from sklearn.neighbors import kneighbors_graph
 from threadpoolctl import threadpool_limits
 
-from netinfer import assign, b_matching_graph, match_points, max_weight_b_matching
+from netinfer import assign, b_matching_graph, match_between, match_points, max_weight_b_matching
 
 from . import matching_inputs as inputs
 from .peers.assignment import fastest_assignment_seconds
@@ -19,6 +20,13 @@ def _against_assignment_solvers(make):
     solve = partial(assign, costs, b)
     with threadpool_limits(1):  # The peers use one thread.
         return best_time(solve), fastest_assignment_seconds(costs, b, solve().weight)
+
+
+def _between_shifted_clouds():
+    sets = inputs.shifted_clouds(5_000)
+    solve, costs = partial(match_between, *sets), cdist(*sets, "sqeuclidean")
+    with threadpool_limits(1):
+        return best_time(solve), fastest_assignment_seconds(costs, 1, solve().weight)
 
 
 def _against_uniform_weights(make, b, **options):
@@ -116,6 +124,12 @@ RACES = [
             partial(_against_assignment_solvers, make),
         )
         for name, make in inputs.ASSIGNMENTS.items()
+    ),
+    Race(
+        "match_between, shifted clouds; 5,000 by 5,000",
+        "the fastest of those, given the matrix",
+        2,
+        _between_shifted_clouds,
     ),
     Race(
         "b = 10; complete graph of 1,000, weights x·y",

@@ -68,6 +68,10 @@ class PairScores(ABC):
         """These scores as a `Gravity`, if they are one. The best pairs then need no scan."""
         return None
 
+    def without_sizes(self) -> "PairScores":
+        """These scores, less any term for each end that they are known to hold."""
+        return self
+
     def of(self, pairs: Integers) -> Floats:
         """The scores of a (k, 2) array of pairs."""
         scores, n_nodes = np.empty(len(pairs)), self.n_nodes

@@ -4,9 +4,9 @@
 and `metrics`) into a `Problem` over some `costs`, on `vertices` that make a directed or two-mode
 network an undirected one. `solver` chooses how finely to round, and runs the compiled search on the
 edges of a sparse graph, on the `candidates` that `pricing` gathers through `scanners`, or on the
-gadget of `reduction`. Its duals come from `warm_start` or, where that stalls, an `auction`.
-`verification` checks the `certificate` of a `result` with none of that code. `distribution`,
-`neighbors` and `transformer` build on the front ends.
+gadget of `reduction`. Its duals come from `warm_start` or, where that stalls, an `auction` or a
+`thinning`. `verification` checks the `certificate` of a `result` with none of that code.
+`distribution`, `neighbors` and `transformer` build on the front ends.
 
 `match_blocks`, `match_mapped_points` and `match_points_with_loss` serve netinfer's learners, and
 are not public.

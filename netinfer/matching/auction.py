@@ -4,28 +4,28 @@ Each vertex has two copies in an auction, so `both` is an array of duals with a 
 """
 
 import sys
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from _netinfer.matching.auction import Auction
-from _netinfer.matching.bidders import GraphAuction, MatrixAuction, PointAuction
+from _netinfer.matching.bidders import GraphAuction, MatrixAuction
 from _netinfer.matching.graph import Graph
-from _netinfer.matching.tree import PointTree
 from netinfer.core.types import Floats, Indices, Integers
 from netinfer.matching.degrees import Degrees
 from netinfer.matching.problem import EXACT_LIMIT
 from netinfer.matching.solution import EdgeList
 from netinfer.matching.vertices import Vertices
+from netinfer.matching.warm_up import spacing_of
 
 _FIRST_SHARE, _SCALING = 1 / 8, 5
 # Under this share of a dual, a bid is lost in rounding.
 _PRECISION = 2.0**-49
-# A phase stops after this many bids per edge, since bidding never ends if no matching exists.
-_BIDS_PER_EDGE = 50
+# Phases take up to about 40. Far more means that no matching exists, or only just.
+_SWEEPS_PER_PHASE, _BID_WORK = 100, 16
+# Where costs take few values, a finer ε would only shuffle the partners that tie.
+_SHARE_OF_SPACING = 1 / 25
 _SETTLED_SHARE = 0.02
 _SAMPLE_ROWS = 32
 
@@ -42,11 +42,12 @@ def auction_on_graph(edges: EdgeList, targets: Indices, duals: Integers, unit: f
     degrees, both = np.tile(targets[:-1], (2, 1)), np.tile(duals[:-1].astype(np.float64), (2, 1))
     auction = GraphAuction(Graph(spare + 1, [edges], unit), degrees, n_spare, penalties, both)
     spread = np.ptp(costs - duals[pairs[:, 0]] - duals[pairs[:, 1]])
-    _scale(auction, degrees, spread, np.abs(duals).max())
-    return _rounded(both, degrees, duals[-1])
+    sweep, size = 2 * len(costs) + _BID_WORK * spare, np.abs(duals).max()
+    is_done = _scale(auction, degrees, sweep, spread, size, spacing_of(edges[1], unit))
+    return _rounded(both, degrees, duals[-1]) if is_done else duals
 
 
-@np.errstate(all="ignore")
+@np.errstate(all="ignore")  # Duals that overflow are only poor ones.
 def auction_on_matrix(
     matrix: Floats, vertices: Vertices, degrees: Degrees, unit: float
 ) -> tuple[Integers, Indices]:
@@ -57,58 +58,45 @@ def auction_on_matrix(
         transposed = matrix[:0] if degrees.are_exact else np.ascontiguousarray(matrix.T)
     sample = matrix[:: len(matrix) // _SAMPLE_ROWS + 1]
     sample = np.where(sample < unit * EXACT_LIMIT, sample, 0)
-    size = np.abs(sample).max()
+    size, spacing = np.abs(sample).max(), spacing_of(sample.ravel(), unit) * unit / 2
     if degrees.are_exact:  # What a whole column has in common belongs in its dual.
         both[1, -matrix.shape[1] :] = means = sample.mean(axis=0)
         sample -= means
-    make = partial(MatrixAuction, matrix, transposed, vertices.partners)
-    return _over_all_pairs(make, vertices, degrees, both, np.ptp(sample, axis=1).max(), size, unit)
-
-
-def auction_on_points(
-    tree: PointTree, vertices: Vertices, degrees: Degrees, caliper: float, unit: float
-) -> tuple[Integers, Indices]:
-    """As `auction_on_matrix`, in the tree's order."""
-    make = partial(PointAuction, tree, vertices.partners, caliper)
-    both = np.zeros((2, len(vertices)))
-    return _over_all_pairs(make, vertices, degrees, both, min(tree.largest_cost, caliper), 0, unit)
-
-
-@np.errstate(all="ignore")  # Duals that overflow are only poor ones.
-def _over_all_pairs(
-    make: Callable[..., Auction],
-    vertices: Vertices,
-    degrees: Degrees,
-    both: Floats,
-    spread: float,
-    size: float,
-    unit: float,
-) -> tuple[Integers, Indices]:
     upper = np.minimum(degrees.upper, np.diff(vertices.partners)[:, 0]).astype(np.int32)
     n_spare = np.maximum(upper - degrees.lower, 0).astype(np.int32)
     penalties = np.zeros(len(upper)) if degrees.penalties is None else degrees.penalties
     wanted = np.stack([upper, upper])
     if vertices.has_sides:
         wanted[0, vertices.is_second] = wanted[1, ~vertices.is_second] = 0
-    auction = make(wanted, n_spare, penalties, both)
-    _scale(auction, wanted, max(spread, penalties.max()), size)
+    auction = MatrixAuction(matrix, transposed, vertices.partners, wanted, n_spare, penalties, both)
+    sweep = int(wanted.sum()) * (matrix.shape[1] + int(upper.max()) + _BID_WORK)
+    spread = max(np.ptp(sample, axis=1).max(), penalties.max())
+    _scale(auction, wanted, sweep, spread, size, spacing)
     return _rounded(both * (2 / unit), wanted, 0), auction.held()[0]
 
 
-def _scale(auction: Auction, degrees: Indices, spread: float, size: float) -> None:
-    """Run the auction at ever smaller ε, until it is small for the costs and moves few partners."""
+def _scale(
+    auction: Auction, degrees: Indices, sweep: int, spread: float, size: float, spacing: float
+) -> bool:
+    """Run the auction at ever smaller ε, until it is small for the costs and moves few partners.
+
+    Returns False if a phase was cut off. A `sweep` is the work of reading every row. `spacing` is
+    the least gap between costs that take few values, or else 0.
+    """
     spread, size = np.fmin([spread, size], sys.float_info.max)
-    least = max(_PRECISION * max(size, spread), sys.float_info.min)
+    least = max(_PRECISION * max(size, spread), sys.float_info.min, _SHARE_OF_SPACING * spacing)
     epsilon = max(_FIRST_SHARE * spread, least)
     earlier: NDArray[Any] = np.zeros(degrees.shape[1])
     while epsilon >= least:
-        auction.run(epsilon, _BIDS_PER_EDGE * int(degrees.sum()))
+        if auction.run(epsilon, _SWEEPS_PER_PHASE * sweep) >= _SWEEPS_PER_PHASE * sweep:
+            return False
         pairs, costs = auction.held()
         sums = np.bincount(pairs[:, 0], pairs[:, 1] + 1, len(earlier))
         is_settled = np.count_nonzero(sums != earlier) <= _SETTLED_SHARE * np.count_nonzero(sums)
         if not len(costs) or (is_settled and epsilon < np.median(np.abs(costs - np.median(costs)))):
             break
         epsilon, earlier = epsilon / _SCALING, sums
+    return True
 
 
 def _rounded(both: Floats, degrees: Indices, of_spare: int) -> Integers:

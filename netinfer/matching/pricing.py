@@ -19,19 +19,25 @@ from _netinfer.matching.selection import (
 )
 from netinfer.core.resources import require_memory
 from netinfer.core.types import Booleans, Floats, Indices, Integers
+from netinfer.matching.auction import auction_on_matrix
 from netinfer.matching.bridges import find_bridges
 from netinfer.matching.candidates import CandidateGraph
-from netinfer.matching.costs import PointCosts
+from netinfer.matching.costs import MatrixCosts, PointCosts
+from netinfer.matching.degrees import Degrees
 from netinfer.matching.problem import EXACT_LIMIT, Problem, coverage_of
 from netinfer.matching.scanners import Scanner
-from netinfer.matching.solution import EdgeList, Solution, Stuck, edge_list, joined
+from netinfer.matching.solution import NO_EDGES, EdgeList, Solution, Stuck, edge_list, joined
+from netinfer.matching.thinning import Thinning
 
 _BYTES_PER_CANDIDATE = 130
-_MOST_NOMINATIONS = 6
+_MOST_NOMINATIONS, _FEW_RESTARTS = 6, 2
 # A scan thins a crowd of nominations by about so many quotas.
 _CROWD_PER_SCAN = 8
 # A side has partners to spare if its room is this many times the demand on it.
 _AMPLE_ROOM = 1.5
+_FEWEST_TO_THIN = 256
+# Duals from a thinned problem are rougher than an auction's, so each node nominates more pairs.
+_EXTRA_NOMINATIONS = 4
 _N_SAMPLES, _ROWS_PER_SAMPLE = 32, 32
 
 
@@ -42,16 +48,20 @@ def solve_all_pairs(
 
     It also returns the edges that pricing added. Pass them back as `earlier` to skip those rounds.
     """
-    return _Pricing(problem, scanner, unit, method).solve(earlier)
+    pricing = _Pricing(problem, problem.degrees[scanner.order], scanner, unit, method)
+    solution, added = pricing.solve(earlier)
+    certificate = solution.certificate.renumbered(scanner.order)
+    return Solution(certificate.edges, solution.costs, certificate), added
 
 
 class _Pricing:
     """Everything here is in the scanner's order of the nodes."""
 
-    def __init__(self, problem: Problem, scanner: Scanner, unit: float, method: str) -> None:
+    def __init__(
+        self, problem: Problem, degrees: Degrees, scanner: Scanner, unit: float, method: str
+    ) -> None:
         self.problem, self.scanner, self.unit, self.method = problem, scanner, unit, method
-        self.degrees = problem.degrees[scanner.order]
-        self.n_nodes = problem.n_nodes
+        self.degrees, self.n_nodes = degrees, problem.n_nodes
         self.position = np.empty(self.n_nodes, dtype=np.int32)
         self.position[scanner.order] = np.arange(self.n_nodes)
         self.nothing = Graph(self.n_nodes + 1, [], unit)
@@ -61,7 +71,7 @@ class _Pricing:
         self.vertices, self.caliper = problem.vertices, problem.caliper
         self.nominators = self._choose_nominators()
 
-        degrees, n_partners = self.degrees, np.diff(self.vertices.partners)[:, 0]
+        n_partners = np.diff(self.vertices.partners)[:, 0]
         # Where no cost is negative, nodes take little more than they must.
         is_eager = scanner.lowest < 0 and len(self.nominators) == len(self.open_rows)
         expected = degrees.upper if is_eager else degrees.demands
@@ -85,8 +95,12 @@ class _Pricing:
         if self.loss is not None:
             self.always_listed.append(self._with_costs(self.skipped[problem.is_free(skipped)]))
 
-        #: How many more scans of every node may settle nothing, before an auction takes over.
-        self.patience = scanner.scans_per_auction
+        #: How many more scans of every node may settle nothing, before the duals are found afresh.
+        self.patience = scanner.patience
+        if isinstance(problem.costs, PointCosts) and degrees.demands.sum() < _FEWEST_TO_THIN:
+            self.patience = np.inf
+
+        self.n_restarts = 0
 
         # Every unlisted pair costs at least safe[u] + safe[v].
         self.safe = np.zeros(self.n_nodes, dtype=np.int64)
@@ -112,19 +126,18 @@ class _Pricing:
                     at = self.position
                     raise Stuck(stuck.wanting[at], stuck.willing[at], stuck.blossoms[at]) from None
                 search.add(self._with_costs(partners))
-                n_partners *= 2
+                n_partners, setback = 2 * n_partners, 1.0
             else:
                 solution, violators = self._repair(search, solution)
                 if len(violators[0]) == 0:
-                    certificate = solution.certificate.renumbered(self.scanner.order)
-                    solution = Solution(certificate.edges, solution.costs, certificate)
                     return solution, [edges for edges in (*added, search.late) if len(edges[1])]
                 added += [search.late, violators]
                 search.add(violators)
+                setback, self.n_restarts = 0.5, self.n_restarts + 1
             # Two sides have no blossoms, so only their duals can be at fault.
-            self.patience -= self.vertices.has_sides / 2
+            self.patience -= setback * self.vertices.has_sides
             if self.patience <= 0:
-                search = self._candidates_by_auction()
+                search = self._candidates_afresh()
             else:
                 search.warm_up(4)
 
@@ -140,13 +153,15 @@ class _Pricing:
 
     def _gather_candidates(self) -> CandidateGraph:
         """Nominate pairs and improve the duals in turn, until each suits the other."""
+        if self.patience <= 0:
+            return self._candidates_afresh()
         limits = np.full(len(self.nominators), HIGHEST_LIMIT)
         nominated = self._nominate(self.nothing, self.nominators, self._first_duals(), limits)
         if (
             self.patience < np.inf
             and self._crowding(nominated[0]) > _CROWD_PER_SCAN * self.patience
         ):
-            return self._candidates_by_auction()
+            return self._candidates_afresh()
         edges = [*self.always_listed, nominated]
         search = CandidateGraph(
             self.degrees, edges, self.unit, self.vertices.has_sides, self.method
@@ -161,7 +176,7 @@ class _Pricing:
             if len(rows) > 0.3 * len(self.nominators):
                 self.patience -= 1
                 if self.patience <= 0:
-                    return self._candidates_by_auction()
+                    return self._candidates_afresh()
                 rows = self.nominators
             listed = search.graph(rows)
             limits = ranked_prices(listed, rows, self.quotas[rows], search.duals)
@@ -181,10 +196,14 @@ class _Pricing:
         counts = np.bincount(nominated[:, 1], minlength=self.n_nodes)
         return float(counts @ (counts / self.quotas)) / max(len(nominated), 1)
 
-    def _candidates_by_auction(self) -> CandidateGraph:
-        """Start again from an auction over all pairs, since nominations crowd round a few nodes."""
-        self.patience = np.inf
-        duals, held = self.scanner.auction(self.degrees, self.caliper, self.unit)
+    def _candidates_afresh(self) -> CandidateGraph:
+        """Start again from duals that vary over a long range, which nominations never reach."""
+        self.patience, costs = np.inf, self.problem.costs
+        if isinstance(costs, MatrixCosts):
+            duals, held = auction_on_matrix(costs.matrix, self.vertices, self.degrees, self.unit)
+        else:
+            duals, held = self._solve_thinned()
+            self.quotas += _EXTRA_NOMINATIONS
         held = held[self.problem.is_free(self.scanner.order[held])]
         limits = np.full(len(self.nominators), HIGHEST_LIMIT)
         nominated = self._nominate(self.nothing, self.nominators, duals, limits)
@@ -193,7 +212,32 @@ class _Pricing:
             self.degrees, edges, self.unit, self.vertices.has_sides, self.method
         )
         search.duals = duals
+        # Under rough duals, the edges set aside would too often leave no b-matching.
+        search.may_fix_edges = isinstance(costs, MatrixCosts) or self.method != "direct"
         return search
+
+    def _solve_thinned(self) -> tuple[Integers, Indices]:
+        """Duals, and pairs that nearly hold a b-matching, from a problem of a quarter the size."""
+        thinning = Thinning(self.degrees, self.vertices)
+        thinned = _Pricing(self.problem, thinning.degrees, self.scanner, self.unit, "direct")
+        thinned.patience = 0 if thinned.patience < np.inf else np.inf
+        try:
+            solution = thinned.solve([])[0]
+        except Stuck:  # A caliper may leave the fewer nodes too far apart.
+            return np.zeros(self.n_nodes + 1, dtype=np.int64), NO_EDGES[0]
+        # A node that was left out gets the dual at which it would just take one edge.
+        duals = solution.certificate.vertex_duals.copy()
+        rows = np.flatnonzero(self.is_open & ~thinned.is_open).astype(np.int32)
+        prices = np.full(len(rows), HIGHEST_LIMIT)
+        quotas, potentials = np.ones_like(rows), thinned._potentials(duals)
+        if len(rows):
+            selection = Selection(self.rules, self.nothing, rows, quotas, prices, potentials)
+            self.scanner.scan(selection, rows, self.unit)
+        penalties = self.degrees.penalties
+        spared = 0 if penalties is None else 2 * penalties[rows] / self.unit
+        prices = np.where(self.degrees.lower[rows] == 0, np.minimum(prices, spared), prices)
+        duals[rows] = np.where(np.abs(prices) < 8 * EXACT_LIMIT, prices, 0)
+        return duals & ~1, thinning.spread(solution.edges)
 
     def _first_duals(self) -> Integers:
         """A guess that keeps central points from taking every nomination, which saves a scan."""
@@ -260,6 +304,9 @@ class _Pricing:
         rows = self._doubtful_rows(totals)
         if suspects is not None and np.count_nonzero(suspects) < len(rows):
             rows = np.flatnonzero(suspects & self.is_open).astype(np.int32)
+        elif self.n_restarts >= _FEW_RESTARTS and not self.vertices.has_sides:
+            # Duplicates would join a blossom a leaf at a time, unless each can ask to.
+            rows = self.open_rows
         quotas = self.quotas[rows] // 2 + 1
         selection = Selection(
             rules, search.graph(rows), rows, quotas, totals[rows], self._potentials(totals)
@@ -335,7 +382,9 @@ class _Pricing:
         return np.where(self.is_open, duals[:-1], CLOSED_POTENTIAL)
 
     def _with_costs(self, pairs: Indices) -> EdgeList:
+        """Those of the pairs that are within the caliper."""
         costs: Floats = self.scanner.costs(pairs)
         if self.loss is not None:
             costs += self.loss.of(self.scanner.order[pairs])
-        return pairs, costs
+        is_near = costs <= self.caliper
+        return pairs[is_near], costs[is_near]

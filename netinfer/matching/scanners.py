@@ -14,11 +14,8 @@ from _netinfer.matching.tree import PointTree
 from netinfer.core.progress import progress_bar
 from netinfer.core.resources import row_blocks, thread_count
 from netinfer.core.types import Floats, Indices, Integers
-from netinfer.matching.auction import auction_on_matrix, auction_on_points
 from netinfer.matching.costs import ArcCosts, BlockCosts, MatrixCosts, PairCosts, PointCosts
-from netinfer.matching.degrees import Degrees
 from netinfer.matching.problem import EXACT_LIMIT
-from netinfer.matching.solution import NO_EDGES
 from netinfer.matching.wide_costs import BitCosts, SparseCosts
 
 Report: TypeAlias = Callable[[int], object]
@@ -39,10 +36,10 @@ class Scanner(ABC):
     highest: float
     #: A guess at each node's dual over the mean of them all, if there is one.
     remoteness: Floats | None = None
-    #: What each node adds to the costs of all its pairs.
+    #: Half of what each node would pay for a pair with its like.
     surcharges: Floats | float = 0.0
-    #: After so many scans of every node that settle nothing, an auction is the quicker way.
-    scans_per_auction: float = np.inf
+    #: After so many scans of every node that settle nothing, it is quicker to find duals afresh.
+    patience: float = np.inf
 
     def __init__(self, costs: PairCosts, n_jobs: int | None, progress: bool) -> None:
         self.vertices, self.n_nodes = costs.vertices, len(costs.vertices)
@@ -58,10 +55,6 @@ class Scanner(ABC):
     @abstractmethod
     def costs(self, pairs: Indices) -> Floats:
         """The cost of each pair, before any loss."""
-
-    def auction(self, degrees: Degrees, caliper: float, unit: float) -> tuple[Integers, Indices]:
-        """Duals for all pairs, and some pairs that are nearly optimal under them, if any."""
-        return np.zeros(self.n_nodes + 1, dtype=np.int64), NO_EDGES[0]
 
     @abstractmethod
     def _scan(
@@ -85,14 +78,15 @@ class PointScanner(Scanner):
             points, cells, costs.spreads, mismatch, beside_blank, costs.take_root, on_sphere
         )
         self.order = self.tree.order
-        if costs.spreads is not None and not costs.take_root:
-            self.surcharges = costs.spreads[self.order]
+        if costs.spreads is not None:
+            spreads = costs.spreads[self.order]
+            self.surcharges = np.sqrt(spreads / 2) if costs.take_root else spreads
         loss = 0.0 if costs.loss is None else costs.loss.amount
         self.lowest, self.highest = -loss, self.tree.largest_cost + loss
         # Within one set, each point has near partners, so the duals vary only locally.
-        # Between two, scans settle them sooner in more dimensions, and a tree prunes fewer bids.
+        # Between two, scans settle them sooner in more dimensions.
         if self.vertices.has_sides and costs.loss is None:
-            self.scans_per_auction = 2 * costs.work**2
+            self.patience = max(costs.work - 1, 2) / 2
         if costs.points.shape[1] >= _FEATURES_FOR_HUBS and not costs.take_root:
             # For Gaussian points, duals are in proportion to the squared distance from the mean.
             centred = costs.points - costs.points[0]
@@ -103,9 +97,6 @@ class PointScanner(Scanner):
 
     def costs(self, pairs: Indices) -> Floats:
         return self.tree.costs(pairs)
-
-    def auction(self, degrees: Degrees, caliper: float, unit: float) -> tuple[Integers, Indices]:
-        return auction_on_points(self.tree, self.vertices, degrees, caliper, unit)
 
     def _scan(
         self, selection: Selection, rows: Indices, unit: float, n_threads: int, report: Report
@@ -149,16 +140,12 @@ class RowScanner(Scanner):
             self.highest = 256 * costs.typical_size
         else:
             assert isinstance(costs, MatrixCosts)
-            self.scans_per_auction = 2
+            self.patience = 2
             for span in row_blocks(*costs.matrix.shape):
                 self._note_range(costs.matrix[span])
 
     def costs(self, pairs: Indices) -> Floats:
         return self.source.of(pairs.astype(np.int64))
-
-    def auction(self, degrees: Degrees, caliper: float, unit: float) -> tuple[Integers, Indices]:
-        assert isinstance(self.source, MatrixCosts)
-        return auction_on_matrix(self.source.matrix, self.vertices, degrees, unit)
 
     def _scan(
         self, selection: Selection, rows: Indices, unit: float, n_threads: int, report: Report

@@ -1,7 +1,7 @@
 """The searches where each pair has a gain of its own, so that a sort finds the best network."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -37,9 +37,11 @@ class LocalSearch:
         decoder = Decoder(self.scores, constraints.known, self.n_threads, self.progress)
         if not constraints.limits_degrees:
             return top_pairs(decoder, n_free)
-        if n_free == constraints.room().sum() // 2:
+        if n_free == (room := constraints.room().sum()) // 2:
+            # If every node is full, sizes add the same to any network, and only slow the search.
+            full = decoder if room % 2 else replace(decoder, scores=self.scores.without_sizes())
             with suppress(InfeasibleError):
-                return self._ranked(with_degrees(decoder, constraints.max_degree))
+                return self._ranked(with_degrees(full, constraints.max_degree))
         free = top_pairs(decoder, n_free, constraints.room())
         return free if len(free) == n_free else self._ranked(make_room(free, constraints, n_free))
 

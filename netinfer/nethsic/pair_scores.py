@@ -1,6 +1,7 @@
 """Scores of pairs from which the local methods are built."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -93,6 +94,9 @@ class Sums(PairScores):
     def rounding(self, scores: Any) -> Any:
         return ROUNDING * self._largest
 
+    def without_sizes(self) -> PairScores:
+        return Sums(np.zeros(self.n_nodes))
+
 
 class StandardSum(PairScores):
     """A sum of scores, each turned into z-scores over the pairs, and then given a sign."""
@@ -121,6 +125,11 @@ class StandardSum(PairScores):
 
     def rounding(self, scores: Any) -> Any:
         return self._rounding
+
+    def without_sizes(self) -> PairScores:
+        rest = copy(self)
+        rest._terms = [(term.without_sizes(), weight) for term, weight in self._terms]
+        return rest
 
     def gravity(self) -> Gravity | None:
         sizes, others = np.full(self.n_nodes, -self._mean / 2), []

@@ -1,5 +1,6 @@
 """The auction's duals, and the structured costs that need them."""
 
+from types import SimpleNamespace
 from unittest.mock import patch
 
 import numpy as np
@@ -9,11 +10,12 @@ from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
-from _netinfer.matching.bidders import MatrixAuction
+from _netinfer.matching.bidders import GraphAuction, MatrixAuction
 from benchmarks import matching_sides, matching_stress
-from benchmarks.suite.matching_inputs import barabasi_graph, propensity_scores, shifted_clouds
-from netinfer import assign, match_between, max_weight_b_matching
+from benchmarks.suite.matching_inputs import barabasi_graph, shifted_clouds
+from netinfer import assign, max_weight_b_matching
 from netinfer.matching import warm_start
+from netinfer.matching.auction import auction_on_graph
 
 SEEDS = st.integers(0, 2**32)
 
@@ -69,12 +71,38 @@ def test_structured_assignments_need_few_searches(kind, searches):
     assert searches.call_count <= 5
 
 
-def test_cases_that_compete_for_the_same_controls_need_few_searches(searches):
-    cases, controls = propensity_scores(400, 2_000)
-    matching = match_between(cases, controls, 3)
-    costs = np.repeat(cdist(cases, controls, "sqeuclidean"), 3, axis=0)
-    assert matching.weight == pytest.approx(costs[linear_sum_assignment(costs)].sum(), 1e-9)
-    assert searches.call_count <= 10
+@pytest.fixture
+def phases(monkeypatch):
+    """The ε of each phase of an auction."""
+    epsilons = []
+
+    def counting(kind):
+        def make(*args):
+            def run(epsilon, most_work):
+                epsilons.append(epsilon)
+                return auction.run(epsilon, most_work)
+
+            auction = kind(*args)
+            return SimpleNamespace(run=run, held=auction.held)
+
+        return make
+
+    for kind in MatrixAuction, GraphAuction:
+        monkeypatch.setattr(f"netinfer.matching.auction.{kind.__name__}", counting(kind))
+    return epsilons
+
+
+def test_an_auction_on_whole_numbers_stops_once_it_can_tell_them_apart(phases):
+    costs = np.rint(20 * cdist(*shifted_clouds(400)))
+    assert assign(costs).weight == costs[linear_sum_assignment(costs)].sum()
+    assert 0 < len(phases) < 8
+
+
+def test_an_auction_that_cannot_end_is_given_up(phases):
+    star = np.array([[0, 1], [0, 2], [0, 3]], dtype=np.int32), np.array([1.0, 2.5, 4.1])
+    degrees, duals = np.array([1, 1, 1, 1, 0], dtype=np.int32), np.zeros(5, dtype=np.int64)
+    assert auction_on_graph(star, degrees, duals, 2.0**-40) is duals
+    assert len(phases) == 1
 
 
 def test_a_stalled_search_of_a_sparse_graph_turns_to_the_auction():

@@ -256,3 +256,17 @@ def test_standardizing_allows_for_blanks(options, ddof, power):
     matching = match_points(table, 3, **options)
     assert spreads.any()
     assert matching.weight == pytest.approx(on_every_edge(squares**power, 3))
+
+
+def test_a_large_group_of_duplicates_needs_few_searches(searches):
+    rng = np.random.default_rng(0)
+    counts = rng.poisson(3, (10_000, 3)) * (rng.random((10_000, 3)) < 0.15)
+    assert len(match_points(counts, 3, partial=True).edges) == 15_000
+    assert searches.call_count <= 10
+
+
+def test_blanks_under_the_euclidean_distance_need_few_searches(searches):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.standard_normal((4_000, 2))).mask(rng.random((4_000, 2)) < 0.3)
+    assert match_points(table, 3, metric="euclidean").verify()
+    assert searches.call_count <= 5

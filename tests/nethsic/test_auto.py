@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from scipy import sparse, stats
 
-from netinfer import KnownPairs, NetHSIC, dependence_test
+from netinfer import KnownPairs, NetHSIC, dependence_test, max_weight_b_matching
 
 RANDOM = np.random.default_rng(0)
 PEOPLE = pd.DataFrame(
@@ -210,3 +210,13 @@ def test_significance_tells_shared_profiles_from_noise():
 def test_bad_roles_are_named(options, message):
     with pytest.raises(ValueError, match=message):
         NetHSIC(**options).fit(PEOPLE)
+
+
+@pytest.mark.parametrize("columns", [["wealth", "staff"], ["age", "wealth"]])
+def test_sizes_are_left_out_of_a_matching_that_fills_every_degree(columns):
+    table = PEOPLE[columns]
+    gains = NetHSIC(len(FIRST)).fit(table).network_
+    weights = sparse.coo_array((gains.scores + 99, gains.edges.T), (60, 60))
+    best = max_weight_b_matching(weights.tocsr(), 4)
+    network = NetHSIC(max_degree=4).fit(table).network_
+    assert network.scores.sum() == pytest.approx(best.weight - 99 * 120, abs=1e-9)

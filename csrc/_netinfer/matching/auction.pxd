@@ -53,4 +53,3 @@ cdef class Auction:
     cdef Monitor monitor
 
     cdef int64_t read_row(self, int32_t vertex, const double* duals, Shortlist* best) noexcept nogil
-    cdef void note_duals(self, const double* duals, int32_t first, int32_t last) noexcept nogil

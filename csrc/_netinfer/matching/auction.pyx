@@ -39,8 +39,12 @@ cdef class Auction:
                 self.copies[side][vertex].held = held
                 held += self.degrees[side, vertex] + 1
 
-    def run(self, double epsilon, int64_t most_bids):
-        """Give up every edge and bid again, until no copy lacks one or the bids run out."""
+    def run(self, double epsilon, int64_t most_work):
+        """Give up every edge and bid again, until no copy lacks one. Returns the work, in arcs.
+
+        It stops at `most_work`, since bidding never ends if no matching exists.
+        """
+        cdef int64_t work = 0
         cdef int32_t side, vertex
         cdef Copy* copy
         self.epsilon = epsilon
@@ -57,13 +61,12 @@ cdef class Auction:
             # The second side bids only for what spare edges and unequal totals leave it short of.
             for side in range(2):
                 self.front = self.n_queued = 0
-                self.note_duals(&self.duals[1 - side, 0], 0, self.n_vertices)
                 for vertex in range(self.n_vertices):
                     if self.copies[side][vertex].lack > 0:
                         push(self, vertex)
-                while self.n_queued > 0 and most_bids > 0:
-                    most_bids -= 1
-                    bid(self, side, pop(self))
+                while self.n_queued > 0 and work < most_work:
+                    work += bid(self, side, pop(self))
+        return work
 
     def held(self):
         """The pairs that the first side holds, and their costs."""
@@ -88,9 +91,6 @@ cdef class Auction:
         """Shortlist the lowest prices (cost minus the far end's dual). Return the work done."""
         return 0
 
-    cdef void note_duals(self, const double* duals, int32_t first, int32_t last) noexcept nogil:
-        """Hear that these vertices' duals, on the side that is not bidding, have changed."""
-
 
 cdef inline void push(Auction auction, int32_t vertex) noexcept nogil:
     cdef int64_t back = <int64_t>auction.front + auction.n_queued
@@ -105,7 +105,7 @@ cdef inline int32_t pop(Auction auction) noexcept nogil:
     return vertex
 
 
-cdef int bid(Auction auction, int side, int32_t vertex) except -1 nogil:
+cdef int64_t bid(Auction auction, int side, int32_t vertex) except -1 nogil:
     cdef Copy* copy = &auction.copies[side][vertex]
     cdef Shortlist best
     cdef int32_t index, n_spared = 0, n_wanted = min(copy.lack, LONGEST_SHORTLIST - 1)
@@ -121,7 +121,7 @@ cdef int bid(Auction auction, int side, int32_t vertex) except -1 nogil:
         if n_taken < n_wanted:
             n_spared = min(n_spare, copy.lack - n_taken)
     if n_taken + n_spared == 0:
-        return 0  # It has run out of neighbours, which is for the search to report.
+        return work  # It has run out of neighbours, which is for the search to report.
     cdef double price = best.prices[n_taken] if n_taken < best.count else INFINITY
     if n_spare > n_spared:
         price = min(price, penalty)
@@ -138,7 +138,8 @@ cdef int bid(Auction auction, int side, int32_t vertex) except -1 nogil:
         copy.n_held += 1
         work += auction.degrees[1 - side, best.edges[index].partner]
         accept(auction, 1 - side, best.edges[index].partner, Held(best.edges[index].cost, vertex))
-    return spend(auction.monitor, 4 * work)
+    spend(auction.monitor, 4 * work)
+    return work
 
 
 cdef inline int64_t shortlist(
@@ -179,7 +180,6 @@ cdef inline void accept(Auction auction, int side, int32_t vertex, Held edge) no
         dearest = index if price > highest else dearest
         highest = max(highest, price)
     auction.duals[side, vertex] = (second if copy.lack < 0 else highest) - auction.epsilon
-    auction.note_duals(&auction.duals[side, 0], vertex, vertex + 1)
     if copy.lack == 0:
         return
     copy.lack = 0

@@ -5,7 +5,6 @@ from numpy.typing import NDArray
 
 from _netinfer.matching.auction import Auction
 from _netinfer.matching.graph import Graph
-from _netinfer.matching.tree import PointTree
 
 class GraphAuction(Auction):
     def __init__(self, graph: Graph, *args: Any) -> None: ...
@@ -17,9 +16,4 @@ class MatrixAuction(Auction):
         transposed: NDArray[np.float64],
         partners: NDArray[np.int32],
         *args: Any,
-    ) -> None: ...
-
-class PointAuction(Auction):
-    def __init__(
-        self, tree: PointTree, partners: NDArray[np.int32], caliper: float, *args: Any
     ) -> None: ...

@@ -66,8 +66,9 @@ cdef class Forest(Blossoms):
     cdef uint8_t[::1] was_outer
     # The vertex whose event is being handled, until it has been scanned again.
     cdef int32_t uncovered
-    # The roots of the trees that an augmentation is taking down.
+    # The roots of the trees that an augmentation is taking down, wholly or in part.
     cdef int32_t felled[2]
+    cdef bint keeps_branches
     cdef readonly Counts counts
     cdef bint is_large
 
@@ -335,6 +336,8 @@ cdef class Forest(Blossoms):
         for index in range(n_listed):
             top = self.nodes[self.arcs[self.listed_arcs[index]].head].top
             is_felled = self.is_felled(top)
+            if self.keeps_branches and is_felled and self.shortfall[self.nodes[top].root] != 0:
+                is_felled = self.nodes[top].label == IDLE or self.is_orphan(top)
             self.listed_arcs[n_kept] = self.listed_arcs[index]
             n_kept += not is_felled
             if is_felled & (self.nodes[top].label != IDLE):
@@ -345,37 +348,43 @@ cdef class Forest(Blossoms):
     # Augmenting, shrinking and expanding
 
     cdef int augment(self, int32_t arc) except -1 nogil:
-        """Flip the trail through `arc` from root to root, and take down its trees."""
-        cdef int32_t side, root
+        """Flip the trail through `arc` from root to root, and take down its trees.
+
+        A root whose degree is still wrong loses only the branch that held the trail.
+        """
+        cdef int32_t side, root, n_felled = 0
+        cdef int32_t[2] cuts = [NONE, NONE]
         self.counts.augmentations += 1
         flip(self, arc)
-        self.felled[0] = self.flip_to_root(arc)
+        self.felled[0] = self.flip_to_root(arc, &cuts[0])
         if self.arcs[arc].head != self.free_vertex:
-            root = self.flip_to_root(self.arcs[arc].twin)
-            self.felled[1] = NONE if root == self.felled[0] else root
-        self.take_down()
+            self.felled[1] = self.flip_to_root(self.arcs[arc].twin, &cuts[1])
+        self.keeps_branches = False
         for side in range(2):
-            if self.felled[side] != NONE:
+            root = self.felled[side]
+            if root != NONE and self.shortfall[root] != 0:
+                self.keeps_branches = True
+            elif root != NONE and (side == 0 or root != self.felled[0]):
+                cuts[side] = self.nodes[root].top
+                n_felled += self.tree_sizes[root]
                 self.n_roots -= 1
-                self.plant(self.felled[side])
-            self.felled[side] = NONE
-        return self.scan_waiting()
-
-    cdef int take_down(self) except -1 nogil:
-        """Make the felled trees idle, and cover the edges by which the others can reach them.
-
-        That takes a scan of their vertices or, if it is quicker, of those of the other trees.
-        """
-        cdef int32_t side, vertex, top, n_felled = 0
-        for side in range(2):
-            if self.felled[side] != NONE:
-                n_felled += self.tree_sizes[self.felled[side]]
-        if n_felled <= self.n_labelled - n_felled + self.n_vertices // LABELS_PER_SCAN:
+        # The edges by which other trees can reach the felled ones are found from the smaller side.
+        if self.keeps_branches or (
+            2 * n_felled <= self.n_labelled + self.n_vertices // LABELS_PER_SCAN
+        ):
             for side in range(2):
-                if self.felled[side] != NONE:
-                    self.detach(self.nodes[self.felled[side]].top)
-                    self.wait(self.nodes[self.felled[side]].top)
-            return self.scan_waiting()
+                if cuts[side] != NONE:
+                    self.detach(cuts[side])
+                    self.wait(cuts[side])
+        else:
+            self.wait_for_other_trees()
+        self.scan_waiting()
+        self.felled[0] = self.felled[1] = NONE
+        return 0
+
+    cdef int wait_for_other_trees(self) except -1 nogil:
+        """Make the felled trees idle without a scan, and have the other trees scanned instead."""
+        cdef int32_t vertex, top
         for vertex in range(self.n_vertices):
             cancel(&self.events, vertex)
             top = self.nodes[vertex].top
@@ -385,14 +394,17 @@ cdef class Forest(Blossoms):
                 self.detach(top)
             else:
                 self.wait(vertex)
-        spend(self.monitor, 4 * <int64_t>self.n_vertices)
-        return self.scan_waiting()
+        return spend(self.monitor, 4 * <int64_t>self.n_vertices)
 
     cdef inline bint is_felled(self, int32_t node) noexcept nogil:
         return (self.nodes[node].root == self.felled[0]) | (self.nodes[node].root == self.felled[1])
 
-    cdef int32_t flip_to_root(self, int32_t arc) noexcept nogil:
-        """Flip the tree path above the tail of `arc`, and return its root."""
+    cdef inline bint is_orphan(self, int32_t node) noexcept nogil:
+        cdef int32_t parent = self.parent_of(node)
+        return parent != NONE and self.nodes[parent].label == IDLE
+
+    cdef int32_t flip_to_root(self, int32_t arc, int32_t* branch) noexcept nogil:
+        """Flip the tree path above the tail of `arc`. Return its root, and name its branch."""
         cdef int32_t parent_arc, node = self.nodes[tail_of(self.arcs, arc)].top
         cdef int32_t root = self.nodes[node].root
         while True:
@@ -403,6 +415,7 @@ cdef class Forest(Blossoms):
             if parent_arc == NONE:
                 break
             flip(self, parent_arc)
+            branch[0] = node
             node, arc = self.parent_of(node), self.arcs[parent_arc].twin
         self.shortfall[root] -= 1 if self.shortfall[root] > 0 else -1
         return root

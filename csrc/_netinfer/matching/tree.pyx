@@ -11,6 +11,7 @@ from _netinfer.base.monitor cimport Monitor, spend
 
 cdef enum:
     SAMPLE_SIZE = 48
+    SHORTEST_RUN = 4
     # From so many numbers on, the filter starts with dot products.
     WIDE = 40
 
@@ -111,8 +112,9 @@ cdef int build(
     cdef int32_t last = min(branch.last * LEAF_SIZE, tree.n_points)
     cdef size_t width = tree.n_features
     cdef double* box = box_of(tree, branch)
-    cdef int32_t position, feature, cut = upper_half(branch).first * LEAF_SIZE
+    cdef int32_t position, cut = upper_half(branch).first * LEAF_SIZE
     if branch.last - branch.first == 1:
+        arrange(tree, points, entries, first, last, box)
         clear_box(box, width)
         for position in range(first, last):
             memcpy(
@@ -123,15 +125,7 @@ cdef int build(
             widen_box(box, point_at(tree, position), width)
         return spend(monitor, 4 * LEAF_SIZE * width)
 
-    # Only the cell at the cut is rearranged.
-    while tree.cells[first] != tree.cells[cut]:
-        first += 1
-    while tree.cells[last - 1] != tree.cells[cut]:
-        last -= 1
-    feature = widest_feature(tree, points, entries + first, last - first, box)
-    for position in range(first, last):
-        entries[position].key = points[entries[position].row * width + feature]
-    partition(entries, first, last, cut)
+    split(tree, points, entries, first, last, cut, box)
     spend(monitor, 32 * <int64_t>(last - first))
     build(tree, lower_half(branch), points, entries, monitor)
     build(tree, upper_half(branch), points, entries, monitor)
@@ -141,6 +135,34 @@ cdef int build(
     return 0
 
 
+cdef void arrange(
+    PointTree tree, const double* points, Keyed* entries, int32_t first, int32_t last,
+    double* scratch
+) noexcept nogil:
+    """Keep near points together within a leaf too, down to the runs that thinning takes for one."""
+    cdef int32_t cut = (first + last) // 2
+    if last - first > SHORTEST_RUN:
+        split(tree, points, entries, first, last, cut, scratch)
+        arrange(tree, points, entries, first, cut, scratch)
+        arrange(tree, points, entries, cut, last, scratch)
+
+
+cdef void split(
+    PointTree tree, const double* points, Keyed* entries, int32_t first, int32_t last, int32_t cut,
+    double* scratch
+) noexcept nogil:
+    """Part the points at `cut` by their widest feature. Only the cell there is rearranged."""
+    while tree.cells[first] != tree.cells[cut]:
+        first += 1
+    while tree.cells[last - 1] != tree.cells[cut]:
+        last -= 1
+    cdef size_t feature = widest_feature(tree, points, entries + first, last - first, scratch)
+    cdef int32_t position
+    for position in range(first, last):
+        entries[position].key = points[entries[position].row * <size_t>tree.n_features + feature]
+    partition(entries, first, last, cut)
+
+
 cdef int32_t widest_feature(
     PointTree tree, const double* points, const Keyed* entries, int64_t count, double* variation
 ) noexcept nogil:
@@ -148,12 +170,12 @@ cdef int32_t widest_feature(
     cdef size_t feature, widest = 0, width = tree.n_features
     cdef const double* point
     cdef const double* previous = points + entries[count - 1].row * width
-    cdef int32_t step
+    cdef int32_t step, size = min(count, <int64_t>SAMPLE_SIZE)
     for feature in range(width):
         variation[feature] = 0
-    for step in range(SAMPLE_SIZE):
+    for step in range(size):
         # A stride coprime to the sample size, because neighbouring entries may be sorted.
-        point = points + entries[(step * 19 % SAMPLE_SIZE) * count // SAMPLE_SIZE].row * width
+        point = points + entries[(step * 19 % size) * count // size].row * width
         for feature in range(<size_t>tree.n_numbers):
             variation[feature] += (point[feature] - previous[feature]) ** 2
         for feature in range(<size_t>tree.n_numbers, width):

@@ -1,0 +1,39 @@
+"""A problem with a quarter of the edges, whose optimum shows how duals vary over a long range.
+
+Picture one stub for each edge that a vertex may have, and all the stubs in a row. Every fourth stub
+stays, and stands for itself and the three before it.
+"""
+
+import numpy as np
+
+from netinfer.core.types import Indices, Integers
+from netinfer.matching.degrees import Degrees
+from netinfer.matching.vertices import Vertices
+
+_STRIDE = 4
+
+
+class Thinning:
+    """The thinned `degrees` of two sides, whose order must keep near vertices together."""
+
+    def __init__(self, degrees: Degrees, vertices: Vertices) -> None:
+        # Room for more than the partners can offer would never be used.
+        upper = np.minimum(degrees.upper, np.diff(vertices.partners)[:, 0])
+        self._owners = np.repeat(np.arange(len(upper), dtype=np.int32), upper)
+        starts = np.cumsum(upper) - upper
+        # Each cell counts its stubs from 0, so that two with equal totals keep them equal.
+        origins = starts[np.searchsorted(vertices.cells, vertices.cells)]
+        n_kept_before = (starts - origins) // _STRIDE
+        kept = (starts - origins + upper) // _STRIDE - n_kept_before
+        self._first_stubs = origins + _STRIDE * n_kept_before
+        lower = np.minimum(kept * degrees.lower // np.maximum(upper, 1), kept)
+        self.degrees = Degrees(lower, kept, np.zeros(len(kept), bool), penalties=degrees.penalties)
+
+    def spread(self, edges: Integers) -> Indices:
+        """All the pairs that edges of the thinned problem stand for."""
+        order = np.argsort(edges.ravel(), kind="stable")
+        ends, stubs = edges.ravel()[order], np.empty_like(order)
+        ranks = np.arange(len(ends)) - np.searchsorted(ends, ends)
+        stubs[order] = self._first_stubs[ends] + _STRIDE * ranks
+        offsets = np.indices((_STRIDE, _STRIDE)).reshape(2, -1).T
+        return self._owners.take((stubs.reshape(-1, 1, 2) + offsets).reshape(-1, 2))
