@@ -61,6 +61,8 @@ class AttributeModel:
     #: The features that, with any principal components, `transform` maps to the learned distance.
     features: Integers
     transform: Floats
+    #: Where ends have an order, the same for a first end and for a second, with a row of offsets.
+    by_end: tuple[Floats, ...] = ()
 
     def curves(self, points: Points) -> Curves:
         return Curves(self.terms, self.intercept, points)
@@ -70,6 +72,11 @@ class AttributeModel:
         return Distance(
             coordinates @ self.transform, variance @ row_norms(self.transform, squared=True)
         )
+
+    def ends(self, points: Points) -> list[Floats]:
+        """Each node's place as a first end, and as a second. An edge joins two that lie close."""
+        coordinates = _coordinates(points, self.features)[0]
+        return [coordinates @ each[:-1] + each[-1] for each in self.by_end]
 
 
 class AttributeLearner:
@@ -97,8 +104,10 @@ class AttributeLearner:
         features = np.flatnonzero(np.isin(owners, [*terms]) & is_narrow)
         if not (len(features) or points.is_wide):
             features = np.arange(len(owners))
-        transform = _learn_metric(_coordinates(points, features)[0], sample)
-        return AttributeModel(terms, intercept, features, transform)
+        coordinates = _coordinates(points, features)[0]
+        by_end = _learn_ends(coordinates, sample) if self._has_order else ()
+        transform = _learn_metric(coordinates, sample)
+        return AttributeModel(terms, intercept, features, transform, by_end)
 
     def fit_terms(
         self, sample: Sample, penalties: list[tuple[int, int]]
@@ -182,6 +191,21 @@ def _learn_metric(points: Floats, sample: Sample) -> Floats:
     along_edges = (scatter + n_features * at_random) / (len(edges) + n_features)
     contraction, directions = linalg.eigh(along_edges, at_random)
     return np.asarray(directions * np.sqrt(np.maximum(1 / contraction - 1, 0)))
+
+
+def _learn_ends(points: Floats, sample: Sample) -> tuple[Floats, ...]:
+    """A map for each end, by canonical correlation, so one column can be matched with another."""
+    edges, width = sample.pairs[sample.linked], points.shape[1]
+    n_edges, ridge = len(edges) + width, 0.05 * (points.var(axis=0).mean() or 1) * np.eye(width)
+    means = [points[end].sum(axis=0) / max(len(end), 1) for end in edges.T]
+    ends = [points[end] - mean for end, mean in zip(edges.T, means, strict=True)]
+    whiten = [np.linalg.inv(np.linalg.cholesky(end.T @ end / n_edges + ridge)).T for end in ends]
+    left, strengths, right = np.linalg.svd(
+        (ends[0] @ whiten[0]).T @ (ends[1] @ whiten[1]) / n_edges
+    )
+    weights = np.sqrt(strengths**2 / (1 - strengths**2))
+    maps = whiten[0] @ left * weights, whiten[1] @ right.T * weights
+    return tuple(np.vstack([each, -mean @ each]) for each, mean in zip(maps, means, strict=True))
 
 
 def _promise(values: Any, sample: Sample) -> Floats:

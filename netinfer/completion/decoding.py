@@ -47,7 +47,7 @@ def decode(
     if isinstance(degrees, DegreeDistribution):
         if degrees.as_prior:
             return under_prior(decoder, degrees), "degree_prior", ""
-        target = hand_out(degrees, fewest + Outlook.of(decoder).expected)
+        target = hand_out(degrees, fewest + Outlook.of(decoder).expected, fewest)
         edges = near_degrees(decoder, target.clip(fewest, most))
         return edges, "degree_target", _missed(decoder, edges, target - fewest)
     if degrees is not None:

@@ -18,6 +18,7 @@ _FAR_TOO_MANY = 4
 _MOST_UNLUCKY = 0.75
 # Beyond this chance, the step from odds to a chance is no longer trusted to steepen.
 _LIKELY = 0.85
+_MISSING_RANGE = 0.01, 0.95
 
 
 class Shifts(NamedTuple):
@@ -34,6 +35,16 @@ def as_missing(logits: Floats) -> Floats:
     ones are, but for a factor: the shifted odds are already a probability.
     """
     return np.asarray(logits - np.log1p(-np.exp(np.minimum(logits, np.log(_LIKELY)))))
+
+
+def missing_under(training: TrainingPairs, degrees: Integers | Floats) -> float:
+    """The share of its edges that the list lacks among the nodes it covers, given these degrees.
+
+    Those nodes' edges are taken to reach the new nodes in proportion to the new nodes' degrees.
+    """
+    of_covered = degrees[training.known.surveyed].sum()
+    n_among = of_covered**2 / max(degrees.sum(), 1) / 2
+    return float(np.clip(1 - len(training.known.edges) / max(n_among, 1), *_MISSING_RANGE))
 
 
 def count_unlucky_nodes(training: TrainingPairs, missing: float) -> float:

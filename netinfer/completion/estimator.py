@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from netinfer.completion import settings, summary
 from netinfer.completion.decoding import decode
+from netinfer.completion.edge_lists import missing_under
 from netinfer.completion.evidence import EvidenceSource
 from netinfer.completion.fitting import fit_model
 from netinfer.completion.inputs import Reader, Tables
@@ -58,7 +59,7 @@ class NetworkCompleter(BaseEstimator):
         `X` and `partners` are square matrices of similarities.
     missing : float
         The share of edges that a plain edge list is assumed to lack among the nodes that it names.
-        It has no effect when `y` states the non-edges.
+        It is not used if `y` states the non-edges, or if the degrees or a tree's size settle it.
     new_nodes : bool, optional
         Whether a node that a plain edge list never names is new, so that all its edges are to be
         found. If False, the list covers every node, and such a node has only edges that went
@@ -181,8 +182,9 @@ class NetworkCompleter(BaseEstimator):
             if blanked is not tables:
                 taught = EvidenceSource(reader.nodes(blanked, n_threads), n_threads)
             del tables, blanked  # They may hold matrices of similarities, which are large.
+            missing = self._missing(training, degrees)
             fit, model, hidden = fit_model(
-                source, taught, training, self.missing, rng, n_threads, self.progress
+                source, taught, training, missing, rng, n_threads, self.progress
             )
             scored = Scored(fit, source, known, training, model, model, hidden)
             self.network_, self.predicted_, self.decoding_, remark = self._decoded(
@@ -195,7 +197,7 @@ class NetworkCompleter(BaseEstimator):
         self.n_features_in_ = 0 if X is None else np.shape(X)[1] if np.ndim(X) == 2 else 1
         record_feature_names(self, X)
         self._summary = [
-            *summary.describe_training(known, training, self.missing),
+            *summary.describe_training(known, training, missing),
             *on_pairs,
             *summary.describe_validation(scored),
         ]
@@ -236,8 +238,8 @@ class NetworkCompleter(BaseEstimator):
         with thread_limits(1):
             tables = reader.read(X, y, partners, pair_attributes, groups)
             known, training, degrees = self._known_of(y, tables)
-            fit = self._scored.fit
-            scored = apply_fit(fit, reader, tables, known, training, self.missing, n_threads)
+            fit, missing = self._scored.fit, self._missing(training, degrees)
+            scored = apply_fit(fit, reader, tables, known, training, missing, n_threads)
             return self._decoded(scored, n_threads, degrees, self.n_edges, self.structure)[0]
 
     def score_pairs(self, pairs: ArrayLike) -> Floats:
@@ -327,6 +329,17 @@ class NetworkCompleter(BaseEstimator):
         degrees = degrees[tables.order] if isinstance(degrees, np.ndarray) else degrees
         new_nodes = settings.has_new_nodes(known, self.new_nodes, self.missing, degrees)
         return known, TrainingPairs.from_known(known, new_nodes), degrees
+
+    def _missing(self, training: TrainingPairs, degrees: Degrees) -> float:
+        """`missing`, unless the network's degrees or its shape tell how many edges it has."""
+        n_nodes = training.known.n_nodes
+        if isinstance(degrees, np.ndarray):
+            return missing_under(training, degrees.reshape(n_nodes, -1).sum(axis=1))
+        if degrees is not None and not degrees.as_prior:
+            return missing_under(training, np.full(n_nodes, degrees.quantiles(n_nodes).mean()))
+        if self.structure == "tree":
+            return missing_under(training, np.full(n_nodes, 2 - 2 / n_nodes))
+        return self.missing
 
     def _decoded(
         self,

@@ -18,7 +18,7 @@ from netinfer.completion.folds import FoldRunner, HeldOut
 from netinfer.completion.lines import fit_lines
 from netinfer.completion.model import BARE, NEW, SEEN, PairModel
 from netinfer.completion.sampling import Examples, Sample, draw_edges, draw_non_edges
-from netinfer.completion.training import TrainingPairs, in_group_with_edges
+from netinfer.completion.training import TrainingPairs, find_seen_nodes, in_group_with_edges
 from netinfer.completion.validation import Trial
 from netinfer.core.progress import progress_bar
 from netinfer.core.threads import in_threads, in_workers
@@ -42,8 +42,8 @@ class Fit:
         One for each of the cases of `model`.
     new_trials, seen_trials : list of Trial
         Held-out pairs that resemble the unknown pairs of new nodes, and of seen nodes.
-    density : float
-        The share of edges among the pairs that it learned from.
+    density, mean_degree : float
+        The share of edges among the pairs that it learned from, and their number for a seen node.
     shifts_for_strangers : Shifts
         From that density to the one to expect of nodes with no known edge among them.
     pair_coverage : array or None
@@ -59,6 +59,7 @@ class Fit:
     importances: pd.DataFrame
     attributes_predict: bool
     density: float
+    mean_degree: float
     shifts_for_strangers: Shifts
     pair_coverage: Floats | None
 
@@ -123,6 +124,7 @@ def fit_model(
         importances,
         predict,
         len(known.edges) / (len(known.edges) + known.n_non_edges),
+        2 * len(known.edges) / np.count_nonzero(find_seen_nodes(known)),
         shifts_for_strangers(training, missing),
         nodes.pair_table.coverage(known) if nodes.pair_table else None,
     )
@@ -132,7 +134,8 @@ def fit_model(
 def draw_unlisted(training: TrainingPairs, likely: list[Integers]) -> Sample:
     """A sample of the pairs that a plain edge list lacks, if that is what is known."""
     size = np.clip(2 * len(training.known.edges), *_SAMPLE_FOR_TOTAL) * training.is_edge_list
-    return draw_non_edges(training.known, size, np.random.default_rng(0), likely)
+    sample = draw_non_edges(training.known, size, np.random.default_rng(0), likely)
+    return sample[~training.known.space.are_among(sample.pairs, training.ruled_out)]
 
 
 def model_of(

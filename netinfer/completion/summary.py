@@ -36,11 +36,12 @@ def describe_training(known: KnownRows, training: TrainingPairs, missing: float)
         f"{n_seen:,}. New nodes, judged by their {basis}: {known.n_nodes - n_seen:,}."
     ]
     if training.is_edge_list:
-        reason = "Too few non-edges were" if known.n_non_edges else "No non-edges were"
+        reason = "Too few non-edges for a fair sample" if known.n_non_edges else "No non-edges"
         unnamed = "new, not isolated" if training.covers_named_only else "seen, not new"
         lines.append(
-            f"{reason} stated, so it was assumed that {100 * missing:.3g}% of the edges among the "
-            f"seen nodes are missing, at random, and that a node with no known edge is {unnamed}."
+            f"{reason} were stated, so it was assumed that {100 * missing:.3g}% of the edges among "
+            "the seen nodes are missing, at random, and that a node with no known edge is "
+            f"{unnamed}."
         )
         if training.covers_named_only and (n_few := round(count_unlucky_nodes(training, missing))):
             lines.append(
@@ -77,14 +78,17 @@ def describe_validation(scored: Scored) -> list[str]:
             )
     if not scored.nodes.has_attributes:
         lines.append("There are no attributes, so only the known edges speak for a pair.")
+    elif not fit.attributes_predict and np.sum(~scored.model.evidence.is_new) < _FEW_NODES:
+        lines.append(
+            "The attributes predict nothing that so few seen nodes can prove. They are still used, "
+            "since a real effect can go unnoticed."
+        )
     elif not fit.attributes_predict:
         lines.append(
             "The attributes predict nothing: for held-out nodes they did no better than chance "
             "might. Any lead over the base rate is owed to luck or to the known edges, such as a "
             "hub's, so the partners of new nodes are guesses."
         )
-        if np.count_nonzero(~scored.model.evidence.is_new) < _FEW_NODES:
-            lines.append("With so few seen nodes, a real effect can go unnoticed.")
     elif len(fit.importances):
         lines.append("Attributes that mattered:")
         for attribute, effect, share in fit.importances[:_MOST_ATTRIBUTES].to_numpy():

@@ -1,11 +1,11 @@
 """Which of the known pairs to learn from, and which nodes are known well."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from netinfer.core.known import KnownRows
-from netinfer.core.pairs import degrees_of
+from netinfer.core.pairs import NO_PAIRS, degrees_of
 from netinfer.core.surveys import fair_sample
 from netinfer.core.types import Booleans, Integers
 
@@ -21,11 +21,14 @@ class TrainingPairs:
         The non-edges were not stated: they are the unlisted pairs of the covered nodes.
     covers_named_only : bool
         The list is taken to cover just the nodes that have an edge in it.
+    ruled_out : (k, 2) array
+        Non-edges that were listed beside it, and so are not among the edges that it lacks.
     """
 
     known: KnownRows
     is_edge_list: bool = False
     covers_named_only: bool = False
+    ruled_out: Integers = field(default_factory=lambda: NO_PAIRS)
 
     @staticmethod
     def from_known(known: KnownRows, new_nodes: bool) -> "TrainingPairs":
@@ -36,7 +39,7 @@ class TrainingPairs:
         if not new_nodes:
             is_covered = in_group_with_edges(known)  # A group with no edge is all new.
         listed = KnownRows.of(known.space, known.edges, surveyed=is_covered)
-        return TrainingPairs(listed, is_edge_list=True, covers_named_only=new_nodes)
+        return TrainingPairs(listed, True, new_nodes, known.non_edges)
 
     def without_nodes(self, hidden: Booleans) -> KnownRows:
         """What would be known if the `hidden` nodes had been neither surveyed nor respondents."""

@@ -15,7 +15,7 @@ from netinfer.completion.inputs import Reader, Tables
 from netinfer.completion.model import Averaged, PairModel
 from netinfer.completion.sampling import Sample
 from netinfer.completion.scored import Scored
-from netinfer.completion.training import TrainingPairs
+from netinfer.completion.training import TrainingPairs, find_seen_nodes
 from netinfer.core.known import KnownRows
 from netinfer.core.pairs import NO_PAIRS
 from netinfer.core.threads import in_workers
@@ -66,13 +66,18 @@ def _levelled(
     likely: list[Integers],
     n_threads: int,
 ) -> list[Classifier]:
-    """The fitted classifiers, levelled on held-out pairs if this network has another density.
+    """The fitted classifiers, levelled on held-out pairs if this network is known otherwise.
 
-    They have only met one density, so they would not follow another, and may even go against it.
+    They have only met one density and one mean of known degrees. They would not follow another,
+    and may even go against it.
     """
     n_edges, n_non_edges = len(training.known.edges), training.known.n_non_edges
-    fewer, more = sorted([n_edges, fit.density * (n_edges + n_non_edges)])
-    is_alike = more <= max(_LIKE_DENSITY * fewer, fewer + _LIKE_Z_SCORE * np.sqrt(more))
+    n_seen = np.count_nonzero(find_seen_nodes(training.known))
+    foretold = fit.density * (n_edges + n_non_edges), fit.mean_degree * n_seen / 2
+    is_alike = all(
+        more <= max(_LIKE_DENSITY * fewer, fewer + _LIKE_Z_SCORE * np.sqrt(more))
+        for fewer, more in (sorted([n_edges, each]) for each in foretold)
+    )
     if is_alike or not (n_edges and n_non_edges):
         return fit.classifiers
     rng = np.random.default_rng(0)

@@ -102,7 +102,7 @@ def find_importances(folds: list[HeldOut], sample: Sample, points: Points | None
             first, second = (term.popularity - term.popularity.mean(axis=1)[:, None]) * hidden
             parts = (likeness - likeness.mean(), first[pairs.first] + second[pairs.second])
             column = points.attributes.columns[at] if at >= 0 else None
-            for part, effect in zip(parts, _effects(term, likeness.mean()), strict=True):
+            for part, effect in zip(parts, _effects(term, pairs), strict=True):
                 key = (column.name, effect) if column else ("many columns", "together")
                 losses[key] += log_loss(logits - part, test.linked).sum() - loss
     frame = pd.DataFrame(
@@ -114,13 +114,17 @@ def find_importances(folds: list[HeldOut], sample: Sample, points: Points | None
     return notable.sort_values("share", ascending=False, kind="stable", ignore_index=True)
 
 
-def _effects(term: ColumnTerm, mean_likeness: float) -> tuple[str, str]:
+def _effects(term: ColumnTerm, pairs: PairList) -> tuple[str, str]:
     """A term's likeness and its popularity, in words."""
     nodes = np.arange(len(term.codes))
-    is_alike = term.likeness(PairList(nodes, nodes)).mean() > mean_likeness
+    forward, back = term.likeness(pairs), term.likeness(PairList(pairs.second, pairs.first))
+    is_alike = term.likeness(PairList(nodes, nodes)).mean() > forward.mean()
     likeness = "alike nodes link" if is_alike else "unlike nodes link"
     if term.term.levels.is_category:
         return likeness, "some levels are popular"
+    if np.mean(np.square(forward - back)) > np.var(forward + back):
+        falls = (forward - back) @ np.sign(term.codes[pairs.first] - term.codes[pairs.second]) > 0
+        likeness = f"edges run {'from high to low' if falls else 'from low to high'}"
     is_filled = ~np.isnan(term.cells)
     codes = term.codes[is_filled]
     rises = (codes - codes.mean()) @ term.popularity.sum(axis=0)[is_filled] > 0

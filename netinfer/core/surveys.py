@@ -4,12 +4,16 @@ import numpy as np
 from scipy.special import pdtrc
 
 from netinfer.core.known import KnownRows
-from netinfer.core.pairs import degrees_of
+from netinfer.core.pairs import adjacency_of, degrees_of, unique_pairs
+from netinfer.core.types import Integers
 
 #: The share of its edges that a plain edge list is taken to lack, unless the user knows better.
 USUAL_MISSING = 0.1
 _MARGIN = 1.5
 _TOO_UNLIKELY = 0.005
+_N_WALKS = 20_000
+# A bias counts if it is at least this factor, and so many standard deviations.
+_NOTABLE_BIAS, _SURE_Z_SCORE = 1.25, 5
 
 
 def fair_sample(known: KnownRows) -> KnownRows | None:
@@ -19,7 +23,7 @@ def fair_sample(known: KnownRows) -> KnownRows | None:
     """
     is_covered = known.covers(known.edges)
     if known.n_non_edges and _has_enough_non_edges(known, int(np.count_nonzero(~is_covered))):
-        return known
+        return None if _favours_edges(known) else known
     survey = KnownRows.of(known.space, known.edges[is_covered]).covering(
         known.surveyed, known.respondents
     )
@@ -65,3 +69,35 @@ def _has_enough_non_edges(known: KnownRows, n_edges: int) -> bool:
         known.respondents,
     )
     return len(known.non_edges) > (n_listable - n_edges) / 5
+
+
+def _favours_edges(known: KnownRows) -> bool:
+    """Whether edges were sought more than non-edges, as when a few of those are drawn per edge.
+
+    Two nodes with a neighbour in common often have an edge. In a fair sample, their pair is still
+    no likelier to be known than that of two with a non-neighbour in common, or of any two hubs.
+    """
+    if known.has_cover or not len(known.edges):
+        return False
+    rng = np.random.default_rng(0)
+    near, far = (_walk_ends(known, pairs, rng) for pairs in (known.edges, known.non_edges))
+    shuffled = np.column_stack([near[:, 0], rng.permutation(near[:, 1])])
+    share, *controls = (
+        (np.count_nonzero(~np.isnan(known.status(pairs))) + 0.5) / (len(pairs) + 1)
+        for pairs in (near, far, shuffled[known.space.allows(*shuffled.T)])
+    )
+    # Hubs may just have been studied more, unless there are exactly so many non-edges per edge.
+    usual = max(controls) if len(known.non_edges) % len(known.edges) else controls[0]
+    found, expected = len(known.space.unique(near)) * np.array([share, usual])
+    return bool(found > max(_NOTABLE_BIAS * expected, expected + _SURE_Z_SCORE * expected**0.5))
+
+
+def _walk_ends(known: KnownRows, pairs: Integers, rng: np.random.Generator) -> Integers:
+    """The ends of random walks along `pairs`: of two steps or, between two sides, of three."""
+    links = adjacency_of(unique_pairs(pairs, known.n_nodes), known.n_nodes)
+    walks = [rng.choice(links.indices, _N_WALKS).astype(np.int64)]
+    for _ in range(2 if known.space.n_first is None else 3):
+        steps = rng.integers(links.indptr[walks[-1]], links.indptr[walks[-1] + 1])
+        walks.append(links.indices[steps].astype(np.int64))
+    goes_on = np.all(np.not_equal(walks[2:], walks[:-2]), axis=0)
+    return np.column_stack([walks[0], walks[-1]])[goes_on]

@@ -15,10 +15,18 @@ from netinfer.decoding.degrees import within_degrees
 Degrees: TypeAlias = Integers | DegreeDistribution | None
 
 
-def hand_out(target: DegreeDistribution, predicted: Floats) -> Integers:
-    """A degree for each node: the target's quantiles, the highest to the highest `predicted`."""
-    degrees = np.empty(len(predicted), dtype=np.int64)
-    degrees[np.argsort(predicted, kind="stable")] = target.quantiles(len(degrees))
+def hand_out(target: DegreeDistribution, predicted: Floats, fewest: Integers) -> Integers:
+    """A degree for each node: the target's quantiles, the highest to the highest `predicted`.
+
+    A quantile passes over the nodes that have more known edges than that, while any other is left.
+    """
+    order = np.argsort(predicted, kind="stable")
+    degrees, is_waiting = np.empty(len(order), dtype=np.int64), np.ones(len(order), dtype=bool)
+    levels, counts = np.unique(target.quantiles(len(order)), return_counts=True)
+    for degree, count in zip(levels, counts, strict=True):
+        order = order[is_waiting[order]]
+        served = order[np.argsort(np.maximum(fewest[order], degree), kind="stable")[:count]]
+        degrees[served], is_waiting[served] = degree, False
     return degrees
 
 

@@ -138,12 +138,9 @@ def test_a_scan_in_blocks_agrees_with_the_whole_matrix(n_leaders, monkeypatch):
 def test_the_likeliest_hub_gets_the_highest_degree():
     popularity = np.array([0.0, 3, 1, 2])
     decoder = decoder_for(popularity[:, None] + popularity - 4, KnownPairs())
-    assert hand_out(DegreeDistribution([1, 1, 1, 1]), Outlook.of(decoder).expected).tolist() == [
-        0,
-        3,
-        1,
-        2,
-    ]
+    target, expected = DegreeDistribution([1, 1, 1, 1]), Outlook.of(decoder).expected
+    assert hand_out(target, expected, np.zeros(4, int)).tolist() == [0, 3, 1, 2]
+    assert hand_out(target, expected, np.array([2, 0, 0, 0])).tolist() == [2, 3, 0, 1]
 
 
 @pytest.mark.parametrize(("truth", "winner"), [([1, 1, 0], 0), ([1, 0, 1], 1)])

@@ -5,8 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy.special import logit
-from sklearn.metrics import roc_auc_score
+from scipy.special import expit, logit
+from sklearn.metrics import average_precision_score, roc_auc_score
 from sklearn.metrics.pairwise import rbf_kernel
 
 from benchmarks.suite.completion_tasks import Task, planted_task
@@ -256,3 +256,24 @@ def test_degrees_out_and_in_may_be_pairs_by_label(form):
     degrees = form(degrees)
     predicted = NetworkCompleter(degrees, directed=True, random_state=0).fit(None, arcs).predicted_
     assert predicted.nodes[predicted.edges].tolist() == [["n4", "n9"]]
+
+
+def test_one_column_of_the_source_may_have_to_match_another_of_the_target():
+    rng = np.random.default_rng(0)
+    table = rng.standard_normal((150, 4))
+    chances = expit(2 - 8 * np.abs(table[:, :1] - table[:, 1])) * (1 - np.eye(150))
+    y = 1.0 * (truth := rng.random(chances.shape) < chances)
+    y[100:] = y[:, 100:] = np.nan
+    pairs = np.argwhere(np.isnan(y) & (chances > 0))
+    scores = fit(table, y, directed=True, n_edges=0).score_pairs(pairs)
+    ours, best = (average_precision_score(truth[*pairs.T], s) for s in (scores, chances[*pairs.T]))
+    assert ours > best - 0.05
+
+
+@pytest.mark.parametrize(("sign", "way"), [(1, "from high to low"), (-1, "from low to high")])
+def test_a_hierarchy_is_named_as_one(sign, way):
+    rng = np.random.default_rng(0)
+    grades = rng.standard_normal((80, 1))
+    truth = rng.random((80, 80)) < 0.3 * (grades > grades.T)
+    importances = fit(sign * grades, 1.0 * truth, directed=True).importances_
+    assert importances["effect"][0] == f"edges run {way}"

@@ -58,6 +58,13 @@ def learned(graph: Graph, points: Points, model: AttributeModel) -> Iterator[Fea
     floor = 0.1 * np.median(radii) + 1e-3 * np.mean(radii) + 1e-6
     yield Computed(TOGETHER, partial(_log_distance, distance, floor))
     yield from graph.of_ends(TOGETHER, np.log(radii + floor))
+    if model.by_end:
+        first, second = model.ends(points)
+        of_first, of_second = (np.square(each).sum(axis=1) for each in (first, second))
+        ones = np.ones(len(first))
+        # The squared distance, as one product.
+        factors = np.c_[first, of_first, ones], np.c_[-2 * second, ones, of_second]
+        yield Product(TOGETHER, *factors, floor=0.01 * of_first.mean() + 1e-6)
     if not points.is_wide and graph.space.n_first is None:
         # Where edges are local, being among the very nearest says more than any distance.
         pairs = distance.nearest(graph.space, _N_NEAREST, 1)[0]
