@@ -14,7 +14,7 @@ from netinfer.evaluation.hits import mean_places, number_runs
 from netinfer.evaluation.reference import Reference
 
 _BLOCK_CELLS = 2**18
-_SMALL_TABLE = 2**23
+_SLOTS_PER_KEY, _SHARED = 12, -2
 _MOST_PAIRS = 100_000
 _ROUNDING = 1e-9
 
@@ -45,8 +45,7 @@ def agreement_scores(network: Network, reference: Reference, n_shuffles: int, se
     ends = np.argsort(listing)[pairs]
 
     def agreement(orders: Integers) -> Floats:
-        shuffled = np.stack([orders[:, end] for end in ends.T], axis=-1)
-        values, are_guessed = leads.of(shuffled, is_covered)
+        values, are_guessed = leads.of(orders.take(ends, axis=1), is_covered)
         noise = np.sqrt(leads.residual_variance * (are_guessed * weights**2).sum(axis=1))
         totals: Floats = (values * weights).sum(axis=1) + noise * rng.standard_normal(len(orders))
         return totals
@@ -124,17 +123,21 @@ class _Leads:
         keys = np.append(space.keys(np.vstack([ranked, exceptions])), space.n_nodes**2)
         values = np.concatenate([leads, np.where(signs > 0, self._last, np.nan), [0]])
         self._keys, firsts = np.unique(keys, return_index=True)
-        self._values, self._table = values[firsts], None
-        if space.n_nodes**2 <= max(_SMALL_TABLE, 4 * len(keys)):
-            self._table = np.full(space.n_nodes**2 + 1, -1, dtype=np.int32)
-            self._table[self._keys] = np.arange(len(self._keys))
+        self._values = values[firsts]
+        # A hash table of the keys' positions. Those that share a slot are found by bisection.
+        size = min(space.n_nodes**2 + 1, _SLOTS_PER_KEY * len(keys) | 1)
+        self._table, slots = np.full(size, -1, dtype=np.int32), self._keys % size
+        self._table[slots] = np.arange(len(slots))
+        self._table[slots[self._table[slots] != np.arange(len(slots))]] = _SHARED
 
     def of(self, pairs: Integers, is_covered: Booleans) -> tuple[Floats, Booleans]:
         """The leads of a (shuffles, k, 2) array of pairs, and which of them are guesses."""
         wanted = self._space.keys(pairs.reshape(-1, 2)).reshape(pairs.shape[:2])
-        at = np.searchsorted(self._keys, wanted) if self._table is None else self._table[wanted]
+        at = self._table.take(wanted % len(self._table))
+        is_shared = at == _SHARED
+        at[is_shared] = np.searchsorted(self._keys, wanted[is_shared])
         unlisted = np.where(is_covered, self._last, np.nan)
-        leads = np.where(self._keys[at] == wanted, self._values[at], unlisted)
+        leads = np.where(self._keys.take(at) == wanted, self._values.take(at), unlisted)
         are_guessed = np.isnan(leads)
         leads[are_guessed] = self._usual[pairs[are_guessed]].sum(axis=1)
         return leads, are_guessed

@@ -55,5 +55,5 @@ def test_a_short_ranking_of_many_nodes_needs_no_table_of_all_pairs(monkeypatch):
         join_reference(pairs[20:60], PairSpace.of(20)),
     )
     from_table = agreement_scores(network, known, 99, 0)
-    monkeypatch.setattr(permutation, "_SMALL_TABLE", 0)
+    monkeypatch.setattr(permutation, "_SLOTS_PER_KEY", 1)  # Most keys then share a slot.
     assert agreement_scores(network, known, 99, 0) == pytest.approx(from_table, abs=1e-12)

@@ -68,7 +68,7 @@ def test_skipping_candidates_changes_nothing(name, data):
     n = kernel.n_nodes
     surveyed = np.arange(n) < data.draw(st.sampled_from([0, 0, n // 3]))
     respondents = np.arange(n) >= data.draw(st.sampled_from([n, n, n - 3]))
-    groups = np.arange(n) % data.draw(st.sampled_from([1, 1, 2]))
+    groups = np.arange(n) % data.draw(st.sampled_from([1, 1, 2, 7, 15]))
     max_degree = data.draw(st.sampled_from([n, n, 3, 12]))
     known = KnownPairs([], [], np.flatnonzero(surveyed), np.flatnonzero(respondents))
     search = make_search(kernel, name, known, max_degree, groups if groups.any() else None)

@@ -12,7 +12,12 @@ cdef class Candidates:
     cdef int64_t[::1] room
     # Each node's group, and the groups' members, with where each group's begin. None for no groups.
     cdef const int64_t[::1] group_of, members, group_starts
-    cdef uint64_t[::1] in_group
+    # The members as bits. Each large group has its own row, and the small ones share the last.
+    cdef uint64_t[:, ::1] masks
+    cdef int[::1] mask_of
+
+    cdef inline int group(self, int u) noexcept nogil:
+        return 0 if self.group_of is None else <int>self.group_of[u]
 
     # Whether a survey and the groups leave the pair possible.
     cdef bint may_pair(self, int u, int v) noexcept nogil
@@ -23,4 +28,5 @@ cdef class Candidates:
     cdef int take(self, int u, int v) except -1 nogil
     cdef int release(self, int u, int v) except -1 nogil
 
+    cdef const uint64_t* mask(self, int64_t group) noexcept nogil
     cdef void add_room(self, int u, int64_t change) noexcept nogil

@@ -21,11 +21,15 @@ cdef class Candidates:
         self.room = np.array(room, dtype=np.int64)
         self.has_room = pack(np.asarray(room) > 0, self.n_words)
         self.surveyed = pack(surveyed, self.n_words)
-        self.group_of = groups
+        self.group_of = None
         if groups is not None:
+            self.group_of = groups = np.unique(groups, return_inverse=True)[1].astype(np.int64)
             self.members = np.argsort(groups)
             self.group_starts = np.append(0, np.bincount(groups).cumsum())
-            self.in_group = np.zeros(self.n_words, dtype=np.uint64)
+            large = np.flatnonzero(np.diff(self.group_starts) > self.n_words)
+            self.mask_of = positions = np.full(len(self.group_starts), len(large), dtype=np.intc)
+            positions[large] = np.arange(len(large))
+            self.masks = np.array([pack(groups == each, self.n_words) for each in [*large, -1]])
         self.closed = PairSet(self.n_nodes)
         for index in range(closed.shape[0]):
             self.closed.put(<int>closed[index, 0], <int>closed[index, 1], True)
@@ -40,23 +44,29 @@ cdef class Candidates:
 
     cdef bint open_words(self, int u, int start, uint64_t* words) noexcept nogil:
         cdef uint64_t any_open = 0, own_survey = -<uint64_t>has_bit(&self.surveyed[0], u)
-        cdef int64_t word, at
+        cdef const uint64_t* in_group
+        cdef int64_t word
         if self.room[u] <= 0 or start >= self.n_nodes:
             return False
         self.closed.row_words(u, words)
         set_bit(words, u, True)
         words[start >> 6] |= bit_of(start) - 1
         if self.group_of is not None:
-            self.in_group[:] = 0
-            for at in range(self.group_starts[self.group_of[u]],
-                            self.group_starts[self.group_of[u] + 1]):
-                set_bit(&self.in_group[0], <int>self.members[at], True)
+            in_group = self.mask(self.group_of[u])
             for word in range(start >> 6, self.n_words):
-                words[word] |= ~self.in_group[word]
+                words[word] |= ~in_group[word]
         for word in range(start >> 6, self.n_words):
             words[word] = self.has_room[word] & ~(words[word] | (self.surveyed[word] & own_survey))
             any_open |= words[word]
         return any_open != 0
+
+    cdef const uint64_t* mask(self, int64_t group) noexcept nogil:
+        cdef int64_t at, row = self.mask_of[group]
+        if row == self.masks.shape[0] - 1:
+            self.masks[row, :] = 0
+            for at in range(self.group_starts[group], self.group_starts[group + 1]):
+                set_bit(&self.masks[row, 0], <int>self.members[at], True)
+        return &self.masks[row, 0]
 
     cdef int take(self, int u, int v) except -1 nogil:
         self.add_room(u, -1)

@@ -9,7 +9,7 @@ import numpy as np
 from libc.stdint cimport int64_t
 
 from _netinfer.base.monitor cimport Monitor, spend
-from _netinfer.hsic.kernel cimport Kernel, SparseRows, node_rows
+from _netinfer.hsic.kernel cimport Kernel, SparseRows, node_rows, padded
 from _netinfer.hsic.loops cimport combine
 from _netinfer.hsic.scorer cimport Scorer, rounding
 
@@ -197,32 +197,29 @@ cdef class SparseNeighborScorer(LowRankNeighborScorer):
 
 
 cdef class TabledNeighborScorer(NeighborScorer):
-    """For any K: holds M + M', in O(n²) memory."""
+    """For a K that is held in full: each node sums its neighbours' rows of it, in O(n²) memory."""
 
-    cdef double[:, ::1] overlaps
-    cdef double[::1] row
+    cdef double[:, ::1] sums
 
     def __init__(self, Kernel kernel, Monitor monitor):
         super().__init__(kernel, monitor)
-        self.overlaps = node_rows(self.n_nodes, self.n_nodes)
-        self.row = node_rows(1, self.n_nodes)[0]
+        # The spare columns keep the rows from competing for one set of the cache.
+        self.sums = node_rows(self.n_nodes, padded(self.n_nodes) | 64)
 
     cdef double overlap(self, int u, int v) except? -1 nogil:
-        return self.overlaps[u, v]
+        return self.sums[u, v] + self.sums[v, u]
 
     cdef int score_row(self, int u, int start, int direction, double* gains) except -1 nogil:
         cdef double weight = 2 * direction
+        cdef int v
         combine(self.path, gains, &self.kernel.diagonal[0], self.kernel.diagonal[u],
-                &self.overlaps[u, 0], 0, &weight, 1, start, self.n_nodes)
-        return spend(self.monitor, self.n_nodes)
+                &self.sums[u, 0], 0, &weight, 1, start, self.n_nodes)
+        for v in range(start, self.n_nodes if self.peak_degree else 0):
+            gains[v] += weight * self.sums[v, u]
+        return spend(self.monitor, 8 * self.n_nodes)
 
     cdef int absorb(self, int u, int v, int direction) except -1 nogil:
-        cdef int other
-        self.kernel.row(v, &self.row[0])
-        for other in range(self.n_nodes):
-            self.overlaps[u, other] += direction * self.row[other]
-            self.overlaps[other, u] = self.overlaps[u, other]
-        return spend(self.monitor, self.kernel.row_work + 8 * self.n_nodes)
+        return spend(self.monitor, self.kernel.add_rest_row(v, direction, &self.sums[u, 0]))
 
     cdef void clear(self) noexcept nogil:
-        self.overlaps[:, :] = 0
+        self.sums[:, :] = 0

@@ -17,6 +17,8 @@ cdef class Shortlist(Finder):
     cdef double[:, ::1] allowances
     cdef double[::1] ceilings
     cdef int[::1] nodes
+    # Chains through the leaders of twins, one for each of the user's groups. They end at -1.
+    cdef int[::1] latest, earlier
 
     cdef list memory
     cdef Entry* entries
@@ -47,6 +49,7 @@ cdef class Shortlist(Finder):
 
     cdef int measure_slack(self) except -1
     cdef double probe(self, int u) except? -1 nogil
+    cdef int list_pairs_within(self, int* others, int n_others) except -1 nogil
     cdef int list_pairs_of(self, int u, const int* others, int n_others) except -1 nogil
     cdef void append(self, Entry entry, double gain) noexcept nogil
     cdef void drop_below_floor(self) noexcept nogil

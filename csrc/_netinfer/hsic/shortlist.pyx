@@ -32,7 +32,7 @@ cdef class Shortlist(Finder):
         self.allowances = allowances
         self.patience = <int64_t>self.n_nodes * self.n_nodes // 32
         self.ceilings = node_rows(1, self.n_nodes)[0]
-        self.nodes = np.empty(self.n_nodes, dtype=np.intc)
+        self.nodes, self.latest, self.earlier = np.full((3, self.n_nodes), -1, dtype=np.intc)
         self.memory, self.capacity = [], padded(max(8192, self.n_nodes // 16))
         self.entries = <Entry*>reserve(self.memory, self.capacity, sizeof(Entry))
         self.gains = node_rows(1, self.capacity)[0]
@@ -135,26 +135,41 @@ cdef class Shortlist(Finder):
         return self.scorer.score_pair(u, self.first_at_least(&self.row[0], highest), self.direction)
 
     cdef int list_pairs_among(self, int n_nodes) except -1 nogil:
-        """Pair the group of the highest ceiling with all the others, set it aside, and repeat."""
+        """The user's groups are listed one by one, since each has its own highest ceiling."""
+        cdef int index, count, group, at
+        self.groups.gather(&self.nodes[0], n_nodes, self.by_degree)
+        for index in range(self.groups.n_groups):
+            group = self.candidates.group(self.groups.leaders[index])
+            self.earlier[index], self.latest[group] = self.latest[group], index
+        for index in range(self.groups.n_groups):
+            group, count = self.candidates.group(self.groups.leaders[index]), 0
+            at, self.latest[group] = self.latest[group], -1
+            while at >= 0:
+                self.nodes[count], at = self.groups.leaders[at], self.earlier[at]
+                count += 1
+            if count:
+                self.list_pairs_within(&self.nodes[0], count)
+        self.drop_below_floor()
+        return 0
+
+    cdef int list_pairs_within(self, int* others, int n_others) except -1 nogil:
+        """Pair the twins of the highest ceiling with all the others, set them aside, and repeat."""
         cdef const double* ceilings = &self.ceilings[0]
-        cdef int* others = &self.nodes[0]
-        self.groups.gather(others, n_nodes, self.by_degree)
-        cdef int n_others = self.groups.n_groups, index, n_kept, u, v
+        cdef int index, n_kept, u, v
         cdef double highest
-        for index in range(n_others):
-            others[index] = self.groups.leaders[index]
         while n_others and self.patience >= 0:
             u, highest = others[0], -INFINITY
             for index in range(n_others):
                 if ceilings[others[index]] > highest:
                     u, highest = others[index], ceilings[others[index]]
+            if 2 * highest < self.floor:
+                break
             self.list_pairs_of(u, others, n_others)
             n_kept = 0
             for index in range(n_others):
                 v = others[n_kept] = others[index]
                 n_kept += (v != u) & (highest + ceilings[v] >= self.floor)
             n_others = n_kept
-        self.drop_below_floor()
         return 0
 
     cdef int list_pairs_of(self, int u, const int* others, int n_others) except -1 nogil:
