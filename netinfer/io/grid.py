@@ -59,7 +59,11 @@ class Grid:
         elif self.has_names:
             table = read_parquet(source)
             self._whole = table.set_axis(range(table.shape[1]), axis=1).set_axis(table.index + 2)
-            rows = dict(enumerate([tuple(map(str, table)), *_texts(table, slice(20))], 1))
+            rows = dict(
+                enumerate(
+                    [tuple(map(str, table)), *_texts(table, np.arange(min(20, len(table))))], 1
+                )
+            )
         else:
             text = source.utf8() if text is None else text
             if _OTHER_FORMAT.match(text):
@@ -145,9 +149,8 @@ class Grid:
         first = frame[self._shown[0]]
         marks = ~is_filled(first, self.cells[0, 0] if header else "")
         top = tuple(filter(None, self._top)) if header else None
-        marks[marks] = [
-            _is_empty(row) or tuple(filter(None, row)) == top for row in _texts(frame, marks)
-        ]
+        rows = _texts(frame, np.flatnonzero(marks))
+        marks[marks] = [_is_empty(row) or tuple(filter(None, row)) == top for row in rows]
         if self.notation.separator == " " and first.dtype.kind == "O":
             is_comment = first.isin(["#", "%"]).to_numpy()
             if is_comment.any():
@@ -212,8 +215,11 @@ def label_texts(cells: Any) -> NDArray[Any]:
     return np.where(pd.isna(values), "", np.fromiter(map(as_text, values), object, len(values)))
 
 
-def _texts(frame: pd.DataFrame, rows: Any) -> list[Row]:
-    cells = frame.iloc[rows].to_numpy(dtype=object) if np.arange(len(frame))[rows].size else ()
+def _texts(frame: pd.DataFrame, rows: NDArray[Any]) -> list[Row]:
+    if not len(rows):
+        return []
+    # Slicing first spares pandas from joining all the blocks of a column of text.
+    cells = frame.iloc[rows[0] : rows[-1] + 1].iloc[rows - rows[0]].to_numpy(dtype=object)
     return [tuple(label_texts(row)) for row in cells]
 
 

@@ -185,7 +185,8 @@ def typed_columns(
 
 def _remarks(table: pd.DataFrame, declared: set[str]) -> list[str]:
     remarks = []
-    if table.size and len(empty := table.index[np.asarray(table.isna().all(axis=1))]):
+    is_empty = np.asarray(table.isna().to_numpy().all(axis=1))
+    if table.size and len(empty := table.index[is_empty]):
         remarks.append(f"Nodes that are blank throughout: {list_some(empty)}.")
     names = [name for name in table if name not in declared] if table.shape[1] < _WIDE else []
     codes = [name for name in names if may_be_codes(str(name), table[name].to_numpy())]
