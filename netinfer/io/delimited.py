@@ -21,13 +21,13 @@ Row: TypeAlias = tuple[str, ...]
 
 _SEPARATORS = "\t;|,"  # On a tie, the one least likely to stand inside a cell wins.
 _FIRST_LINES = re.compile(rb"(?:[#%!].*\n)*+(?:\n*+.++\n){0,60}")
-_QUOTED = re.compile(r'(?<![^\s;|,])"(?:[^"]|"")*+"(?![^\s;|,])')
+_QUOTED = re.compile(rb'(?<![^\s;|,])"(?:[^"]|"")*+"(?![^\s;|,])')
 _QUOTED_BY_R = re.compile(rb'(?<![^\s;|,])"(?:\\"|[^"\n])*+"(?![^\s;|,])')
 _EXCEL_HINT = re.compile(rb'"?sep=([\t -~])"?[,;\t]*(?=\n)', re.IGNORECASE)
 _MARKDOWN = re.compile(rb"^(?:```\w*|[|: +]*---[-|: +]*)$", re.MULTILINE)
 _SEPARATING_COMMA = re.compile(r",(?:(?<!\d,)|(?!\d))")
 _SURE_FRACTION = re.compile(r"\s-?(?![1-9]\d{0,2}[.,]\d{3}\s)\d+([.,])\d+(?=\s)")
-_HEAD_ROWS, _HEAD_CELLS = 200, 50_000
+_HEAD_ROWS, _HEAD_CELLS, _LONG_CELL = 200, 50_000, 2**17
 # In bytes. pandas spends time on each column of each block, so a wide table has few blocks.
 _LARGE, _BLOCK, _BLOCK_PER_COLUMN = 2**15, 2**22, 2**13
 _BLANKS = ["", "NA", "NaN", "nan", "n/a", "N/A", "#N/A", "null", "NULL"]
@@ -227,10 +227,13 @@ def _has_padded_numbers(block: memoryview) -> bool:
     return False
 
 
+def _first_lines(data: bytes) -> bytes:
+    found = _FIRST_LINES.match(data)
+    return found[0] if found else b""
+
+
 def _find_separator(data: bytes) -> str:
-    first_lines = _FIRST_LINES.match(data)
-    assert first_lines
-    text = _QUOTED.sub("q", first_lines[0].decode())
+    text = _first_lines(_QUOTED.sub(b"q", data[: len(_first_lines(data)) + _LONG_CELL])).decode()
     lines = [line for line in text.split("\n") if line.strip(f" {_SEPARATORS}")]
     lines = [line for line in lines if not line.startswith(("# ", "% "))] or lines
     present = [separator for separator in _SEPARATORS if separator in text]

@@ -341,12 +341,15 @@ class FileRules(TableRules):
         return replace(matrix, nodes=nodes[keep], is_second=sides, values=values)
 
     def _refuse_bare_matrix(self, frame: pd.DataFrame) -> None:
-        if frame.shape[1] > 2 and all(self.holds_numbers(c) for _, c in frame.iloc[:, :9].items()):
-            corner = self.numbers(frame.iloc[:50, :50])
-            is_square = len(frame) == frame.shape[1]
+        has_side = frame.shape[1] > 3 and frame.iloc[:200, 0].is_unique
+        for body in [frame, frame.iloc[:, 1:]][: 1 + has_side]:
+            columns = [cells for _, cells in body.iloc[:, :9].items()]
+            if len(columns) < 3 or not all(map(self.holds_numbers, columns)):
+                continue
+            corner = self.numbers(body.iloc[:50, :50])
             if np.isin(corner, (0, 1)).all() or (
-                is_square
-                and (len(frame) > 5 or np.array_equal(corner, corner.T) or not corner.trace())
+                len(body) == body.shape[1]
+                and (len(body) > 5 or np.array_equal(corner, corner.T) or not corner.trace())
             ):
                 raise self.ask_for_ends(
                     "This looks like a matrix, which needs the nodes' labels along the top and "

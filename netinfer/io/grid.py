@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from netinfer.core.resources import require_memory
 from netinfer.io.delimited import Delimited, Row
 from netinfer.io.source import PARQUET, WORKBOOK, Source
-from netinfer.io.titles import SAMPLE, first_row, has_numbers
+from netinfer.io.titles import SAMPLE, first_row, has_numbers, own_width
 from netinfer.io.workbook import read_parquet, read_sheet
 from netinfer.tables.cells import BLANKS, LINE, Notation, TextColumn, as_text, is_blank, is_number
 
@@ -84,13 +84,18 @@ class Grid:
         cells, self.lines = cells[start : start + SAMPLE], lines[start : start + SAMPLE]
         self._top = rows[self.lines[0]]
         # R writes no name above its row names. Under commas, so many extra cells are more
-        # likely to be decimal commas, unless the names above and beside are the same.
+        # likely to be decimal commas, unless they are row numbers or the names above again.
         is_matrix = set(self._top) >= set(cells[1:, 0])
-        if self.is_text and (is_matrix or self.notation.separator != ","):
+        is_numbered = self.notation.decimal == "." and all(map(str.isdecimal, cells[1:, 0]))
+        if self.is_text and (is_matrix or is_numbered or self.notation.separator != ","):
             lengths = {len(rows[line]) for line in self.lines[1:]}
             if lengths == {len(self._top) + 1} and any(cells[1:, len(self._top)]):
                 self._top, cells[0] = ("", *self._top), np.roll(cells[0], 1)
-        self._shown = np.flatnonzero((cells != "").any(axis=0))
+        is_shown = (cells != "").any(axis=0)
+        is_beside = is_shown & (cells[0] == "") & (np.arange(len(is_shown)) > own_width(cells))
+        if is_beside.any():
+            self._notes.append("Skipped the cells beside the table, beyond an empty column.")
+        self._shown, self._beside = np.flatnonzero(is_shown & ~is_beside), np.flatnonzero(is_beside)
         self.cells: NDArray[Any] = cells[:, self._shown]
         self.is_indented = bool(self._shown[0])
 
@@ -111,8 +116,9 @@ class Grid:
         else:
             frame = self._whole.loc[first:]
             lengths = np.full(len(frame), frame.shape[1])
-        if frame.shape[1] < len(self._top):
-            frame = frame.reindex(columns=range(len(self._top)), fill_value="")
+        if (width := max(frame.shape[1], len(self._top))) > frame.shape[1] or len(self._beside):
+            frame = frame.drop(columns=self._beside, errors="ignore")
+            frame = frame.reindex(columns=range(width), fill_value="")
         kept = np.flatnonzero(~self._is_layout(frame, header))
         n_footnotes = self._count_footnotes(frame.iloc[:, self._shown[0] :], kept[-50:])
         kept = kept[: len(kept) - n_footnotes]
@@ -161,6 +167,7 @@ class Grid:
     def _count_footnotes(self, frame: pd.DataFrame, last: NDArray[Any]) -> int:
         """Footnotes are lone phrases at the end, that are set apart or marked as notes."""
         rows, lines, stop = _texts(frame.iloc[:, :20], last), frame.index[last], len(last)
+        has_phrase = False
         for at in range(len(rows) - 1, 0, -1):
             row, text = rows[at], rows[at][0]
             # A credit may hold commas, but does not fill a row and end it with numbers.
@@ -168,7 +175,8 @@ class Grid:
             is_credit = _CREDIT.match(text) and not is_record
             if not (is_credit or (text and not any(row[1:]))):
                 break
-            is_set_apart = lines[at] > lines[at - 1] + 1 and text.count(" ") > 1
+            has_phrase |= text.count(" ") > 1
+            is_set_apart = lines[at] > lines[at - 1] + 1 and has_phrase
             stop = at if is_credit or is_set_apart or _FOOTNOTE.match(text) else stop
         self._skip(lines[stop:], rows[stop:], "below")
         return len(rows) - stop

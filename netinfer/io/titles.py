@@ -24,8 +24,17 @@ def has_numbers(row: NDArray[Any]) -> bool:
 def first_row(cells: NDArray[Any], lines: NDArray[Any], separator: str) -> int:
     """Where the table starts, among a file's first rows that are not empty."""
     start = _count_comments(cells, separator)
+    cells = cells[:, : own_width(cells[start:])]
     start += _first_wide_row(cells[start : start + SAMPLE], separator)
     return start + _evident_header(cells[start : start + SAMPLE, :SAMPLE], lines[start:])
+
+
+def own_width(cells: NDArray[Any]) -> int:
+    """The width without whatever is set beside the table, beyond an empty column."""
+    counts = (cells != "").sum(axis=0)
+    usual = np.flatnonzero(4 * counts > 3 * counts.max())
+    gaps = usual[-1] + np.flatnonzero(counts[usual[-1] :] == 0)
+    return int(gaps[0]) if len(gaps) and counts[: gaps[0]].astype(bool).sum() > 1 else len(counts)
 
 
 def _count_comments(cells: NDArray[Any], separator: str) -> int:
@@ -54,17 +63,21 @@ def _first_wide_row(cells: NDArray[Any], separator: str) -> int:
     spans &= (counts > 1) | ~filled[:, usual[:1]].any(axis=1)
     if separator == " ":
         spans &= counts <= widest  # A title has as many cells as words.
-    at = int(np.argmax(spans))
-    if at and counts[at - 1] > max(1, counts[at] / 2) and not _is_a_detail(cells[at - 1]):
-        ends, row, below = cells[at - 1, :2], cells[at], cells[at + 1 :]
-        could_be_an_edge = all(ends) and is_number(ends[0]) == is_number(ends[1])
-        names_a_node = could_be_an_edge and any(end in cells[at:, :2] for end in ends)
-        shares_a_value = ((below == row) & (row != ""))[below[:, 0] != row[0]].any()
-        if names_a_node or shares_a_value or has_numbers(row):
-            return at - 1  # A header that lacks a name, or data that lacks a cell.
-    while at + 2 < len(cells) and _is_a_detail(cells[at]):
+    at = first = int(np.argmax(spans))
+    while at and counts[at - 1] > max(1, counts[at] / 2) and _belongs_above(cells, at):
+        at -= 1
+    while at >= first and at + 2 < len(cells) and _is_a_detail(cells[at]):
         at += 1
     return at
+
+
+def _belongs_above(cells: NDArray[Any], at: int) -> bool:
+    """Whether the row above is a header that lacks a name, or data that lacks a cell."""
+    ends, row, below = cells[at - 1, :2], cells[at], cells[at + 1 :]
+    could_be_an_edge = all(ends) and is_number(ends[0]) == is_number(ends[1])
+    names_a_node = could_be_an_edge and any(end in cells[at:, :2] for end in ends)
+    shares_a_value = ((below == row) & (row != ""))[below[:, 0] != row[0]].any()
+    return not _is_a_detail(cells[at - 1]) and (names_a_node or shares_a_value or has_numbers(row))
 
 
 def _is_a_detail(row: NDArray[Any]) -> bool:

@@ -172,3 +172,37 @@ def test_cytoscape_has_the_ends_of_an_edge_in_its_name():
     text = "SUID,EdgeBetweenness,interaction,name\n101,4.0,pp,A (1) (pp) B\n102,6.0,pd,B (pd) C\n"
     assert edges(network(text)) == {"A (1)-B": 1, "B-C": 1}
     assert edges(network(text, where={"interaction": "pd"})) == {"B-C": 1}
+
+
+@pytest.mark.parametrize("width", [2, 5])
+def test_a_summary_beside_the_table_is_skipped(width):
+    beside = ["", ",Group" + ",Sum" * width, ",red" + ",2" * width, *[""] * 4]
+    rows = ["name,x,y", *(f"{name},{at}.5,{at}" for at, name in enumerate("abcdef"))]
+    text = "".join(
+        f"{row},{more or ',' * (width + 1)}\n" for row, more in zip(rows, beside, strict=True)
+    )
+    table = read_table(io.StringIO(text))
+    assert ([*table.index], [*table.columns]) == ([*"abcdef"], ["x", "y"])
+    assert table.attrs["notes"] == ["Skipped the cells beside the table, beyond an empty column."]
+
+
+def test_r_has_no_name_above_its_row_names():
+    text = "age\tsex\tscore\np1\t30\t\t0.7\np2\t41\tM\t0.6\np3\t52\tF\t0.4\n"
+    assert read_table(io.StringIO(text))["age"].to_dict() == {"p1": 30, "p2": 41, "p3": 52}
+    text = '"w","t"\n"1",26.5,1\n"2",27.5,2\n'
+    assert read_table(io.StringIO(text))["w"].to_dict() == {"1": 26.5, "2": 27.5}
+
+
+def test_a_matrix_with_labels_only_down_the_side_is_no_edge_list():
+    with pytest.raises(ValueError, match="looks like a matrix"):
+        network("a 0 1 1 0\nb 1 0 0 1\nc 1 0 0 0\nd 0 1 0 0\n")
+
+
+def test_a_cell_of_many_lines_has_no_say_in_the_separator():
+    text = 'name,x,note\na,1,ok\nb,2,"' + "s\tt\tu\n" * 70 + '"\nc,3,ok\n'
+    assert read_table(io.StringIO(text))["x"].to_dict() == {"a": 1, "b": 2, "c": 3}
+
+
+def test_footnotes_may_have_a_heading():
+    text = "area,x,y\nA,1,5\nB,2,7\nC,4,6\n\nFootnotes\n1 - Per 1000 people.\n2 - New councils.\n"
+    assert [*read_table(io.StringIO(text)).index] == [*"ABC"]
