@@ -64,8 +64,8 @@ class CandidateGraph:
         """Improve the duals."""
         self.duals, _ = warm_up(self.edges, self.targets, self.duals, self.unit, [1] * n_sweeps)
 
-    def solve(self, progress: bool) -> Solution:
-        """The optimum over the listed edges. Raises Stuck, or OverflowError at too fine a unit."""
+    def solve(self, progress: bool, *, may_give_up: bool = False) -> Solution:
+        """The optimum over the listed edges. Raises what `optimum` does."""
         # A gadget is worth keeping small, however good the duals are.
         graph = self.graph() if self.is_warm and self.method == "direct" else None
         self.is_warm = True
@@ -78,6 +78,7 @@ class CandidateGraph:
             progress,
             graph,
             fixes_edges=self.may_fix_edges,
+            may_give_up=may_give_up,
         )
         return self._keep_duals(solution)
 

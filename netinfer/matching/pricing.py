@@ -25,6 +25,7 @@ from netinfer.matching.candidates import CandidateGraph
 from netinfer.matching.costs import MatrixCosts, PointCosts
 from netinfer.matching.degrees import Degrees
 from netinfer.matching.problem import EXACT_LIMIT, Problem, coverage_of
+from netinfer.matching.restricted import Stalled
 from netinfer.matching.scanners import Scanner
 from netinfer.matching.solution import NO_EDGES, EdgeList, Solution, Stuck, edge_list, joined
 from netinfer.matching.thinning import Thinning
@@ -35,7 +36,7 @@ _MOST_NOMINATIONS, _FEW_RESTARTS = 6, 2
 _CROWD_PER_SCAN = 8
 # A side has partners to spare if its room is this many times the demand on it.
 _AMPLE_ROOM = 1.5
-_FEWEST_TO_THIN = 256
+_FEWEST_TO_THIN = 64
 # Duals from a thinned problem are rougher than an auction's, so each node nominates more pairs.
 _EXTRA_NOMINATIONS = 4
 _N_SAMPLES, _ROWS_PER_SAMPLE = 32, 32
@@ -97,7 +98,11 @@ class _Pricing:
 
         #: How many more scans of every node may settle nothing, before the duals are found afresh.
         self.patience = scanner.patience
-        if isinstance(problem.costs, PointCosts) and degrees.demands.sum() < _FEWEST_TO_THIN:
+        # A bid reads all its partner's edges, so a few columns of large capacity are thinned.
+        self.has_auction = isinstance(problem.costs, MatrixCosts) and (
+            not self.vertices.has_sides or degrees.upper.max() <= problem.costs.matrix.shape[1]
+        )
+        if not self.has_auction and degrees.demands.sum() < _FEWEST_TO_THIN:
             self.patience = np.inf
 
         self.n_restarts = 0
@@ -119,7 +124,10 @@ class _Pricing:
         n_partners, added = 1, [*earlier]
         while True:
             try:
-                solution = search.solve(self.scanner.progress)
+                solution = search.solve(self.scanner.progress, may_give_up=self.patience < np.inf)
+            except Stalled:
+                search = self._candidates_afresh()
+                continue
             except Stuck as stuck:
                 partners = self._partners(search, stuck, n_partners)
                 if len(partners) == 0:
@@ -199,7 +207,8 @@ class _Pricing:
     def _candidates_afresh(self) -> CandidateGraph:
         """Start again from duals that vary over a long range, which nominations never reach."""
         self.patience, costs = np.inf, self.problem.costs
-        if isinstance(costs, MatrixCosts):
+        if self.has_auction:
+            assert isinstance(costs, MatrixCosts)
             duals, held = auction_on_matrix(costs.matrix, self.vertices, self.degrees, self.unit)
         else:
             duals, held = self._solve_thinned()
@@ -213,7 +222,7 @@ class _Pricing:
         )
         search.duals = duals
         # Under rough duals, the edges set aside would too often leave no b-matching.
-        search.may_fix_edges = isinstance(costs, MatrixCosts) or self.method != "direct"
+        search.may_fix_edges = self.has_auction or self.method != "direct"
         return search
 
     def _solve_thinned(self) -> tuple[Integers, Indices]:

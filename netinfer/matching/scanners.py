@@ -25,6 +25,8 @@ _PAIRS_FOR_THREADS = 2**18
 # From here on, central points are among the nearest neighbours of very many others.
 _FEATURES_FOR_HUBS = 6
 _SAMPLE_SIZE = 256
+# No tree spares a thinned problem the columns that it leaves out, so it takes many scans more.
+_SCANS_TO_THIN_BLOCKS = 6
 
 
 class Scanner(ABC):
@@ -39,11 +41,14 @@ class Scanner(ABC):
     #: Half of what each node would pay for a pair with its like.
     surcharges: Floats | float = 0.0
     #: After so many scans of every node that settle nothing, it is quicker to find duals afresh.
-    patience: float = np.inf
+    patience: float
 
     def __init__(self, costs: PairCosts, n_jobs: int | None, progress: bool) -> None:
         self.vertices, self.n_nodes = costs.vertices, len(costs.vertices)
         self.n_jobs, self.progress = n_jobs, progress
+        # Within one set, each point has near partners, so the duals vary only locally.
+        # Between two, scans settle them sooner in more dimensions.
+        self.patience = max(costs.work - 1, 2) / 2 if self.vertices.has_sides else np.inf
 
     def scan(self, selection: Selection, rows: Indices, unit: float) -> None:
         """Fill the selection, whose rows these are."""
@@ -83,10 +88,8 @@ class PointScanner(Scanner):
             self.surcharges = np.sqrt(spreads / 2) if costs.take_root else spreads
         loss = 0.0 if costs.loss is None else costs.loss.amount
         self.lowest, self.highest = -loss, self.tree.largest_cost + loss
-        # Within one set, each point has near partners, so the duals vary only locally.
-        # Between two, scans settle them sooner in more dimensions.
-        if self.vertices.has_sides and costs.loss is None:
-            self.patience = max(costs.work - 1, 2) / 2
+        if costs.loss is not None:
+            self.patience = np.inf
         if costs.points.shape[1] >= _FEATURES_FOR_HUBS and not costs.take_root:
             # For Gaussian points, duals are in proportion to the squared distance from the mean.
             centred = costs.points - costs.points[0]
@@ -138,6 +141,7 @@ class RowScanner(Scanner):
         self.lowest = self.highest = 0.0
         if isinstance(costs, BlockCosts):
             self.highest = 256 * costs.typical_size
+            self.patience += _SCANS_TO_THIN_BLOCKS
         else:
             assert isinstance(costs, MatrixCosts)
             self.patience = 2

@@ -14,7 +14,7 @@ _STRIDE = 4
 
 
 class Thinning:
-    """The thinned `degrees` of two sides, whose order must keep near vertices together."""
+    """The thinned `degrees` of two sides. It helps if their order keeps near ones together."""
 
     def __init__(self, degrees: Degrees, vertices: Vertices) -> None:
         # Room for more than the partners can offer would never be used.
@@ -22,11 +22,17 @@ class Thinning:
         self._owners = np.repeat(np.arange(len(upper), dtype=np.int32), upper)
         starts = np.cumsum(upper) - upper
         # Each cell counts its stubs from 0, so that two with equal totals keep them equal.
-        origins = starts[np.searchsorted(vertices.cells, vertices.cells)]
-        n_kept_before = (starts - origins) // _STRIDE
-        kept = (starts - origins + upper) // _STRIDE - n_kept_before
-        self._first_stubs = origins + _STRIDE * n_kept_before
-        lower = np.minimum(kept * degrees.lower // np.maximum(upper, 1), kept)
+        self._origins = starts[np.searchsorted(vertices.cells, vertices.cells)]
+        # The smaller side rounds up if it can, so that none of its stubs is left without pairs.
+        own, offered = vertices.sum_by_side(upper)
+        padding = np.where(own + -own % _STRIDE <= offered, -own % _STRIDE, 0)
+        places = starts - self._origins + padding
+        kept = (places + upper) // _STRIDE - places // _STRIDE
+        self._first_stubs = starts - places % _STRIDE
+        # The fractions of a lower bound are carried over to the next vertices.
+        whole, fractions = np.divmod(kept * np.minimum(degrees.lower, upper), np.maximum(upper, 1))
+        carried = np.cumsum(fractions / np.maximum(upper, 1)).astype(np.int64)
+        lower = whole + np.diff(carried, prepend=0)
         self.degrees = Degrees(lower, kept, np.zeros(len(kept), bool), penalties=degrees.penalties)
 
     def spread(self, edges: Integers) -> Indices:
@@ -36,4 +42,6 @@ class Thinning:
         ranks = np.arange(len(ends)) - np.searchsorted(ends, ends)
         stubs[order] = self._first_stubs[ends] + _STRIDE * ranks
         offsets = np.indices((_STRIDE, _STRIDE)).reshape(2, -1).T
-        return self._owners.take((stubs.reshape(-1, 1, 2) + offsets).reshape(-1, 2))
+        runs = np.maximum(stubs.reshape(-1, 1, 2) + offsets, self._origins[edges][:, None])
+        pairs: Indices = self._owners[runs.reshape(-1, 2)]
+        return pairs

@@ -49,10 +49,12 @@ def optimum(
     graph: Graph | None = None,
     *,
     fixes_edges: bool = True,
+    may_give_up: bool = False,
 ) -> tuple[RestrictedSolve, Solution]:
     """The optimum, and its search. Raises Stuck or OverflowError as that does.
 
     Rough duals are warmed up first. Good ones come with the `graph` of the edges, to search whole.
+    A search that stalls turns to an auction or, if it `may_give_up`, raises Stalled.
     """
 
     def attempt(duals: Integers, *, may_stall: bool) -> tuple[RestrictedSolve, Solution]:
@@ -70,6 +72,8 @@ def optimum(
     try:
         return attempt(duals, may_stall=True)
     except Stalled:
+        if may_give_up:
+            raise
         return attempt(auction_on_graph(edges, targets, duals, unit), may_stall=False)
 
 

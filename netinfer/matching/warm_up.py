@@ -36,10 +36,12 @@ def warm_up(
 def spacing_of(costs: Floats, unit: float) -> float:
     """If the costs take few values, the least gap between two, in half units. Otherwise 0."""
     sample = costs[:: len(costs) // _SAMPLE_SIZE + 1]
-    sample = np.sort(np.minimum(sample, unit * EXACT_LIMIT) / unit * 2)
+    sample = 2 * np.sort(np.rint(np.minimum(sample, unit * EXACT_LIMIT) / unit))
     gaps = sample[1:] - sample[:-1]
     gaps = gaps[gaps > _ROUNDING * np.abs(sample[1:])]
-    return float(gaps.min()) if 0 < len(gaps) < len(sample) / 2 else 0.0
+    if len(gaps) >= len(sample) / 2:
+        return 0.0
+    return float(gaps.min()) if len(gaps) else 2.0
 
 
 def _restore_ties(edges: EdgeList, targets: Indices, duals: Integers, unit: float) -> Integers:

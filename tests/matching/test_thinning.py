@@ -8,7 +8,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
 from benchmarks.suite.matching_inputs import propensity_scores, shifted_clouds
-from netinfer import match_between
+from netinfer import assign, match_between
 from netinfer.core.pair_space import PairSpace
 from netinfer.matching import pricing
 from netinfer.matching.degrees import read_loads
@@ -54,6 +54,34 @@ def test_competing_cases_are_matched_exactly_in_few_searches(
     assert matching.weight == pytest.approx(costs[linear_sum_assignment(costs)].sum(), 1e-9)
     assert thinnings
     assert searches.call_count <= 30
+
+
+def test_a_far_cluster_keeps_all_its_cases_when_it_is_thinned(searches):
+    cases, controls = np.split(np.random.default_rng(0).standard_normal((1905, 1)), [635])
+    assert match_between(cases / 5 + 4, controls, partial=True).verify()
+    assert searches.call_count <= 50
+
+
+def test_least_loads_are_thinned_too(thinnings):
+    least = np.arange(1000) % 2
+    assert match_between(*shifted_clouds(1000), capacity=3, min_load=least).verify()
+    assert thinnings[0].degrees.lower[1000:].sum() == pytest.approx(least.sum() / 4, rel=0.2)
+
+
+def test_any_metric_is_thinned(thinnings):
+    cases, controls = np.split(np.random.default_rng(0).standard_normal((900, 1)), [300])
+    costs = cdist(cases + 4, controls)
+    matching = match_between(cases + 4, controls, metric="cityblock")
+    assert matching.weight == pytest.approx(costs[linear_sum_assignment(costs)].sum(), 1e-9)
+    assert thinnings
+
+
+def test_a_few_columns_of_large_capacity_are_thinned(thinnings):
+    rng = np.random.default_rng(0)
+    sizes, prices = rng.random(5000), rng.random(10)
+    best = np.sort(sizes) @ np.sort(prices)[::-1].repeat(500)
+    assert assign(np.outer(sizes, prices), capacity=500).weight == pytest.approx(best, 1e-12)
+    assert thinnings
 
 
 @pytest.mark.parametrize("partial", [False, True])
