@@ -264,8 +264,9 @@ def _edges_that_gain(
     """As many edges as forward selection adds before one gains less than `least`."""
     forward, constraints = replace(inference, search="forward"), inference.constraints
     free, count = NO_PAIRS, 0
+    is_quick = inference.node_kernel.is_local or inference.node_kernel.has_quick_steps
     while len(free) == count < most:
-        count = min(max(3 * count, constraints.n_nodes), most)
+        count = min(max(3 * count, constraints.n_nodes if is_quick else 1), most)
         free = forward.free_edges(search, count)
         gains = search.trace_path(free)[1][len(constraints.forced) :] * unit
         free = free[np.logical_and.accumulate(gains >= least)]

@@ -113,6 +113,11 @@ class NodeKernel:
             return operator
         return np.asarray(operator @ np.eye(adjacency.shape[0]), dtype=np.float64)
 
+    @property
+    def has_quick_steps(self) -> bool:
+        """Whether a gain has only a few terms, so that many steps cost less than setting up."""
+        return self.is_compact and not self.is_on_paths
+
     def search_work(self, n_nodes: int, n_steps: float, rank: int, width: int) -> float:
         """The nanoseconds of so many steps on one core, under a K of this rank and width."""
         step = self.work(n_nodes, min(rank if self.is_on_paths else width, n_nodes))

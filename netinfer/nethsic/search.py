@@ -13,7 +13,7 @@ from _netinfer.hsic.finder import Finder
 from _netinfer.hsic.greedy import make_best_moves, rank_pairs
 from _netinfer.hsic.scorer import Scorer
 from _netinfer.hsic.swap import add_and_delete, swap_edges
-from netinfer.core.pairs import NO_PAIRS, unique_pairs
+from netinfer.core.pairs import NO_PAIRS, count_pairs, unique_pairs
 from netinfer.core.progress import progress_bar
 from netinfer.core.resources import require_memory, require_time, worker_count
 from netinfer.core.types import Floats, Integers
@@ -65,6 +65,9 @@ class Search:
 
     def stepwise(self, free: Integers) -> Integers:
         """The better of `free`, and of as many edges from a search that both adds and deletes."""
+        # After each step, every edge so far is tried for deletion.
+        work = len(free) * (self._step_work + len(free) / 2 * self._proposal_work)
+        self._require_time(work, "forward search")
         with self._monitor("Adding and deleting", len(free), "edge") as monitor:
             found = add_and_delete(self._finder(self._scorer(monitor), ADD), len(free))
         return self.rank(found) if len(found) == len(free) and self._beats(found, free) else free
@@ -120,18 +123,31 @@ class Search:
 
     def _refining_work(self, n_edges: int, n_proposals: int = 0, n_runs: int = 0) -> float:
         """The nanoseconds of swapping, and of so many annealing runs that each end with that."""
-        kernel, node_kernel = self.objective.kernel, self.objective.node_kernel
-        step = node_kernel.search_work(kernel.n_nodes, 1, kernel.most_rank, kernel.width)
+        kernel = self.objective.kernel
         # After an edge is taken back, every finder passes over all the nodes.
-        swapping = _SWAP_PASSES * n_edges * max(step, kernel.n_nodes * (1 + kernel.width / 4))
-        has_few_terms = node_kernel.is_compact and not node_kernel.is_on_paths
-        proposal = 100 * kernel.width if has_few_terms else step / 5
-        return swapping + n_runs * (n_proposals * proposal + swapping)
+        step = max(self._step_work, kernel.n_nodes * (1 + kernel.width / 4))
+        swapping = _SWAP_PASSES * n_edges * step
+        return swapping + n_runs * (n_proposals * self._proposal_work + swapping)
+
+    @property
+    def _step_work(self) -> float:
+        kernel, node_kernel = self.objective.kernel, self.objective.node_kernel
+        return node_kernel.search_work(kernel.n_nodes, 1, kernel.most_rank, kernel.width)
+
+    @property
+    def _proposal_work(self) -> float:
+        """The nanoseconds to score one pair."""
+        if self.objective.node_kernel.has_quick_steps:
+            return 100 * self.objective.kernel.width
+        return self._step_work / 5
 
     def _require_time(self, work: float, remedy: str) -> None:
         kernel, node_kernel = self.objective.kernel, self.objective.node_kernel
+        if node_kernel.is_on_paths:  # Paths stay within the groups.
+            share = self.constraints.known.space.n_pairs / count_pairs(kernel.n_nodes)
+            work *= share / self.objective.n_threads
         require_time(
-            work / (self.objective.n_threads if node_kernel.is_on_paths else 1),
+            work,
             f"With the {node_kernel.name} node kernel, this search on {kernel.n_nodes:,} nodes",
             f"Try {remedy}, a sample of the nodes, or the auto or random_walk kernel.",
         )

@@ -30,6 +30,20 @@ def test_a_threshold_and_a_test_cannot_both_set_the_size():
         NetHSIC("significance", min_gain=0).fit(TABLE)
 
 
+def test_a_stepwise_search_is_priced_with_its_deletions():
+    table = np.random.default_rng(0).standard_normal((12_000, 4))
+    with pytest.raises(UserWarning, match="may take roughly"):
+        NetHSIC(node_kernel="degree_delta", search="stepwise").fit(table)
+
+
+def test_a_threshold_or_small_groups_make_a_short_job():
+    table = np.random.default_rng(0).standard_normal((800, 3))
+    model = NetHSIC(node_kernel="shortest_path", min_gain=1e9, n_jobs=1)
+    assert not len(model.fit(table).network_.edges)
+    model.set_params(n_edges=400, min_gain=None).fit(table, groups=np.arange(800) // 4)
+    assert len(model.network_.edges) == 400
+
+
 def test_a_long_job_says_so_before_it_starts():
     table = np.random.default_rng(0).standard_normal((1500, 3))
     with pytest.raises(UserWarning, match=r"may take roughly [\d.]+ (minutes|hours)"):
