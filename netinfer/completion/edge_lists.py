@@ -18,7 +18,7 @@ _FAR_TOO_MANY = 4
 _MOST_UNLUCKY = 0.75
 # Beyond this chance, the step from odds to a chance is no longer trusted to steepen.
 _LIKELY = 0.85
-_MISSING_RANGE = 0.01, 0.95
+_MISSING_RANGE = 0.01, 0.99
 
 
 class Shifts(NamedTuple):

@@ -94,7 +94,9 @@ def require_both_outcomes(training: TrainingPairs) -> None:
             "No edge is known, so there is nothing to learn from. To infer a network from "
             "attributes alone, use NetHSIC or match_points."
         )
-    if not training.known.n_non_edges:
+    # Of just two nodes, the only non-edge would be their edge in reverse.
+    is_one_pair = training.is_edge_list and np.count_nonzero(training.known.surveyed) < 3
+    if is_one_pair or not training.known.n_non_edges:
         raise ValueError(
             "The nodes that have a known edge are all linked to each other, so there is no "
             "non-edge to learn from. Give more edges, or the nodes that were surveyed."

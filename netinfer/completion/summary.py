@@ -51,7 +51,10 @@ def describe_training(known: KnownRows, training: TrainingPairs, missing: float)
     elif n_unused := len(known.edges) - len(training.known.edges):
         lines.append(f"Edges that leave the survey, kept but not learned from: {n_unused:,}.")
     elif len(known.non_edges):
-        lines.append("It was assumed that edges are as common in unknown pairs as in known ones.")
+        lines.append(
+            "It was assumed that edges are as common in unknown pairs as in known ones. If a few "
+            "non-edges were drawn for each edge, leave them out."
+        )
     if known.had_weights:
         lines.append("The weights of the known edges were not used: every edge counts alike.")
     if len(training.known.edges) < _FEW_EDGES:

@@ -13,7 +13,7 @@ _MARGIN = 1.5
 _TOO_UNLIKELY = 0.005
 _N_WALKS = 20_000
 # A bias counts if it is at least this factor, and so many standard deviations.
-_NOTABLE_BIAS, _SURE_Z_SCORE = 1.25, 5
+_SURE_BIAS, _SLIGHT_BIAS = (1.25, 5), (1.05, 2)
 
 
 def fair_sample(known: KnownRows) -> KnownRows | None:
@@ -86,10 +86,12 @@ def _favours_edges(known: KnownRows) -> bool:
         (np.count_nonzero(~np.isnan(known.status(pairs))) + 0.5) / (len(pairs) + 1)
         for pairs in (near, far, shuffled[known.space.allows(*shuffled.T)])
     )
-    # Hubs may just have been studied more, unless there are exactly so many non-edges per edge.
-    usual = max(controls) if len(known.non_edges) % len(known.edges) else controls[0]
+    # Exactly so many non-edges per edge seldom happen by chance, so less evidence will do.
+    is_per_edge = not len(known.non_edges) % len(known.edges)
+    factor, z_score = _SLIGHT_BIAS if is_per_edge else _SURE_BIAS
+    usual = controls[0] if is_per_edge else max(controls)
     found, expected = len(known.space.unique(near)) * np.array([share, usual])
-    return bool(found > max(_NOTABLE_BIAS * expected, expected + _SURE_Z_SCORE * expected**0.5))
+    return bool(found > max(factor * expected, expected + z_score * expected**0.5))
 
 
 def _walk_ends(known: KnownRows, pairs: Integers, rng: np.random.Generator) -> Integers:

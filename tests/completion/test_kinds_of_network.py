@@ -277,3 +277,8 @@ def test_a_hierarchy_is_named_as_one(sign, way):
     truth = rng.random((80, 80)) < 0.3 * (grades > grades.T)
     importances = fit(sign * grades, 1.0 * truth, directed=True).importances_
     assert importances["effect"][0] == f"edges run {way}"
+
+
+def test_one_directed_edge_is_too_little_to_learn_from():
+    with pytest.raises(ValueError, match="no non-edge to learn from"):
+        fit(TABLE, [("n0", "n1")], directed=True, new_nodes=True)
