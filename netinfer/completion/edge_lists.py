@@ -40,10 +40,13 @@ def as_missing(logits: Floats) -> Floats:
 def missing_under(training: TrainingPairs, degrees: Integers | Floats) -> float:
     """The share of its edges that the list lacks among the nodes it covers, given these degrees.
 
-    Those nodes' edges are taken to reach the new nodes in proportion to the new nodes' degrees.
+    Within a group, their edges are taken to reach other nodes in proportion to the degrees.
     """
-    of_covered = degrees[training.known.surveyed].sum()
-    n_among = of_covered**2 / max(degrees.sum(), 1) / 2
+    known, space = training.known, training.known.space
+    groups = np.zeros(space.n_nodes, int) if space.groups is None else space.groups
+    totals, covered = np.bincount(groups, degrees), degrees * known.surveyed
+    first, second = (np.bincount(groups[side], covered[side], len(totals)) for side in space.sides)
+    n_among = np.sum(first * second / np.maximum(totals, 1)) * (2 if space.n_first else 0.5)
     return float(np.clip(1 - len(training.known.edges) / max(n_among, 1), *_MISSING_RANGE))
 
 

@@ -325,10 +325,10 @@ def _lists_partners(columns: list[Any]) -> bool:
     if len(rest) < 2 or len({*own}) < len(columns[0]):
         return False
     partners = {cell.removesuffix(".0") for column in rest for cell in column}
-    is_ragged = len(rest[1]) < len(rest[0])
-    return all(map(str.isdecimal, partners)) and (
-        is_ragged or (len(rest) > 2 and partners <= {*own})
-    )
+    n_lengths = len({*map(len, rest)})
+    if partners <= {*own}:
+        return n_lengths > 1 or len(rest) > 2
+    return n_lengths > 2 and all(map(str.isdecimal, partners))  # Their own lines may come later.
 
 
 def _directed_as(table: EdgeTable, is_directed: Booleans) -> EdgeTable:

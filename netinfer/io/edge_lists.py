@@ -21,7 +21,7 @@ from netinfer.io.rows import HEADER
 from netinfer.io.source import Source
 from netinfer.io.spelling import NodeLabels, in_full, loosely
 from netinfer.io.table_reader import NoSuchColumnError, match_names
-from netinfer.io.titles import LABEL_HEADING
+from netinfer.io.titles import LABEL_HEADING, SAMPLE
 from netinfer.tables.cells import LINE, Notation, TextColumn, is_blank, is_number
 
 _TICKS = {"x": "1", "yes": "1", "y": "1", "✓": "1", "no": "0", "n": "0"}
@@ -242,8 +242,7 @@ class FileRules(TableRules):
             return True
         if named_ends(top) and not (len(top) == 2 and all(name in self.nodes for name in top)):
             return True
-        is_counted = _counts_columns(top) and 2 * np.count_nonzero(below[:, -1]) > len(below)
-        if is_counted and (len(top) > 3 or not grid.holds_numbers(0)):
+        if not asked and _counts_columns(top) and _is_an_array(below):
             self.notes.append(f"Line {grid.lines[0]} is taken as a header.")
             return True
         is_wide = len(top) + grid.is_indented > 3  # A matrix's corner may be empty.
@@ -379,6 +378,15 @@ def _counts_columns(names: Any) -> bool:
     return all(name == str(at) for at, name in enumerate(names))
 
 
+def _is_an_array(rows: Any) -> bool:
+    """Whether the first rows under 0, 1, 2 and so on could not go on from an edge 0–1."""
+    if not any(map(is_number, rows[:, :2].flat)):
+        return len(rows) > 0
+    # Of a wide array, only the first few rows are at hand.
+    is_square = (len(rows) == rows.shape[1] or rows.shape[1] >= SAMPLE) and all(rows[:, -1])
+    return rows.shape[1] > 3 and (is_square or {*rows.flat} <= {"0", "1", "0.0", "1.0"})
+
+
 def _has_arrows(frame: pd.DataFrame) -> bool:
     """Whether the second cell is an arrow, in every line but those of a lone node."""
     if frame.shape[1] < 3:
@@ -391,7 +399,7 @@ def _has_arrows(frame: pd.DataFrame) -> bool:
 def _cytoscape_ends(frame: pd.DataFrame) -> pd.DataFrame | None:
     """Cytoscape's table of edges has their ends only in their names: `a (binds) b`."""
     names = plain(frame.columns)
-    if named_ends(names) or not {"name", "interaction"} <= {*names}:
+    if named_ends(names) or paired_names(names) or not {"name", "interaction"} <= {*names}:
         return None
     cells, kinds = (label_texts(frame.iloc[:, names.index(n)]) for n in ("name", "interaction"))
     ends = [cell.split(f" ({kind}) ") for cell, kind in zip(cells, kinds, strict=True)]

@@ -79,9 +79,10 @@ def read_graph_file(source: Source, form: str, rules: FileRules) -> EdgeTable:
             edges.isetitem(at, np.where(is_filled(cells), cells.astype(object), 1))
     edges = rules.filtered(edges)
     pairs = edges.iloc[:, :2].to_numpy(np.int64)
-    # igraph's `type` marks the sides, but in a ranking of ours it is one of the user's columns.
-    key = "bipartite" if "bipartite" in nodes or "rank" in edges else "type"
-    marks = plain(label_texts(nodes[key])) if key in nodes else ()
+    marks = plain(label_texts(nodes["bipartite"])) if "bipartite" in nodes else []
+    # igraph marks the sides in a boolean `type`. In a ranking of ours, that is the user's column.
+    if "type" in nodes and not (marks or "rank" in edges or graph.edges.attrs.get("directed")):
+        marks = [mark if mark.isalpha() else "" for mark in plain(label_texts(nodes["type"]))]
     sides = two_sides([{"0": 0, "1": 1, "false": 0, "true": 1}.get(m, 2) for m in marks], pairs)
     if sides is None and rules.two_mode:
         sides = ~np.isin(np.arange(len(nodes)), pairs[:, 0])
@@ -194,7 +195,7 @@ def _pajek(source: Source) -> Graph:
                 edges.assign(relation=relation[0][1] or relation[0][0]) if relation else edges
             )
     edges = pd.concat(parts) if parts else pd.DataFrame(columns=["source", "target"])
-    return Graph(nodes, edges)
+    return Graph(nodes.rename(columns={"type": "bipartite"}), edges)
 
 
 def _dl(source: Source) -> Graph:

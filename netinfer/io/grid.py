@@ -18,6 +18,8 @@ from netinfer.tables.cells import BLANKS, LINE, Notation, TextColumn, as_text, i
 TOTAL = re.compile(r"(?:grand )?(?:totals?|sum|summe|gesamt|all|mean|average):?", re.IGNORECASE)
 
 _FOOTNOTE = re.compile(r"[*†#©(].*\s|![A-Za-z]+_")
+_HEADING = re.compile(r"(?:foot ?)?notes?:?", re.IGNORECASE)
+_QUOTED_ROW_NUMBER = re.compile(rb'".*"\n"\d+",')
 _CREDIT = re.compile(r"(?:sources?|notes?) ?:", re.IGNORECASE)
 _OTHER_FORMAT = re.compile(
     rb'\s*(?:<\?xml|<!doctype|<html|<table|\[\s*[{\[]|\{\s*"|(?:strict )?(?:di)?graph\b[^\n,;]*\{'
@@ -84,9 +86,9 @@ class Grid:
         cells, self.lines = cells[start : start + SAMPLE], lines[start : start + SAMPLE]
         self._top = rows[self.lines[0]]
         # R writes no name above its row names. Under commas, so many extra cells are more
-        # likely to be decimal commas, unless they are row numbers or the names above again.
+        # likely to be decimal commas, unless they are quoted numbers or the names above again.
         is_matrix = set(self._top) >= set(cells[1:, 0])
-        is_numbered = self.notation.decimal == "." and all(map(str.isdecimal, cells[1:, 0]))
+        is_numbered = bool(text and _QUOTED_ROW_NUMBER.match(text)) and self.notation.decimal == "."
         if self.is_text and (is_matrix or is_numbered or self.notation.separator != ","):
             lengths = {len(rows[line]) for line in self.lines[1:]}
             if lengths == {len(self._top) + 1} and any(cells[1:, len(self._top)]):
@@ -167,7 +169,6 @@ class Grid:
     def _count_footnotes(self, frame: pd.DataFrame, last: NDArray[Any]) -> int:
         """Footnotes are lone phrases at the end, that are set apart or marked as notes."""
         rows, lines, stop = _texts(frame.iloc[:, :20], last), frame.index[last], len(last)
-        has_phrase = False
         for at in range(len(rows) - 1, 0, -1):
             row, text = rows[at], rows[at][0]
             # A credit may hold commas, but does not fill a row and end it with numbers.
@@ -175,8 +176,8 @@ class Grid:
             is_credit = _CREDIT.match(text) and not is_record
             if not (is_credit or (text and not any(row[1:]))):
                 break
-            has_phrase |= text.count(" ") > 1
-            is_set_apart = lines[at] > lines[at - 1] + 1 and has_phrase
+            is_prose = text.count(" ") > 1 or (_HEADING.fullmatch(text) and at < len(rows) - 1)
+            is_set_apart = lines[at] > lines[at - 1] + 1 and is_prose
             stop = at if is_credit or is_set_apart or _FOOTNOTE.match(text) else stop
         self._skip(lines[stop:], rows[stop:], "below")
         return len(rows) - stop

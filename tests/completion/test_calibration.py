@@ -6,7 +6,9 @@ from scipy.spatial.distance import cdist
 from scipy.special import expit
 
 from netinfer import KnownPairs, NetworkCompleter
-from netinfer.core.known import resolve_known
+from netinfer.completion.edge_lists import missing_under
+from netinfer.completion.training import TrainingPairs
+from netinfer.core.known import KnownRows, resolve_known
 from netinfer.core.pair_space import PairSpace
 from netinfer.core.surveys import fair_sample
 
@@ -64,3 +66,13 @@ def test_another_network_may_be_known_more_fully_than_the_fitted_one():
     network = model.predict_network(others, sampled(wanted, lots < 0.8))
     n_unknown = np.count_nonzero(IS_PAIR & wanted & (lots >= 0.8))
     assert np.count_nonzero(~network.is_known) == pytest.approx(n_unknown, rel=0.2)
+
+
+@pytest.mark.parametrize("kind", ["groups", "sides"])
+def test_new_nodes_take_only_the_edges_that_could_reach_them(kind):
+    space = PairSpace.of(8).within([0] * 4 + [1] * 4) if kind == "groups" else PairSpace.of(4, 2)
+    # Each list has three of the four edges among the nodes that it names.
+    edges = [(0, 1), (1, 2), (2, 3)] if kind == "groups" else [(0, 4), (0, 5), (1, 4)]
+    degrees = np.array([2] * 8 if kind == "groups" else [2, 2, 2, 2, 4, 4])
+    training = TrainingPairs.from_known(KnownRows.of(space, np.array(edges)), new_nodes=True)
+    assert missing_under(training, degrees) == pytest.approx(0.25)

@@ -206,3 +206,29 @@ def test_a_cell_of_many_lines_has_no_say_in_the_separator():
 def test_footnotes_may_have_a_heading():
     text = "area,x,y\nA,1,5\nB,2,7\nC,4,6\n\nFootnotes\n1 - Per 1000 people.\n2 - New councils.\n"
     assert [*read_table(io.StringIO(text)).index] == [*"ABC"]
+
+
+@pytest.mark.parametrize(
+    ("text", "n_nodes", "n_edges"),
+    [
+        ("0 1 2 3\n0 2 1 4\n1 2 1 5\n", 3, 3),
+        ("0,1\n1,a\nb,c\n", 5, 3),
+        ("10 20 1\n20 30\n30 40 2\n", 4, 3),
+        ("a,b\nb,c\n\nd\ne\nJan van Dijk\n", 6, 2),
+        ("gene1,gene2,name,interaction\na,b,1 (pp) 2,pp\nb,c,3 (pp) 4,pp\n", 3, 2),
+    ],
+)
+def test_lists_that_only_resemble_another_form(text, n_nodes, n_edges):
+    read = network(text)
+    assert (len(read.nodes), len(read.edges)) == (n_nodes, n_edges)
+
+
+def test_a_column_that_lacks_its_name_is_not_taken_for_r_row_names():
+    with pytest.raises(ValueError, match="name every column"):
+        network("source,target\n1,2,0.5\n2,3,0.7\n3,1,0.9\n")
+
+
+def test_a_long_adjacency_list_is_refused_by_its_first_lines():
+    text = "".join(" ".join(map(str, [at, *range(900, 904 - at % 4)])) + "\n" for at in range(999))
+    with pytest.raises(ValueError, match="one edge on each line"):
+        network(text)

@@ -277,12 +277,20 @@ def test_a_missing_score_in_a_graph_file_is_not_made_up(writer, name):
     assert f"Columns left out: {name!r}." in network.notes
 
 
-@pytest.mark.parametrize("form", ["graphml", "gml", "net"])
+@pytest.mark.parametrize("form", ["graphml", "net"])
 def test_two_sides_as_igraph_writes_them(form, tmp_path):
     graph = pytest.importorskip("igraph").Graph.Bipartite([0, 0, 1], [(0, 2), (1, 2)])
-    graph.vs["type"] = [0, 0, 1] if form == "gml" else graph.vs["type"]  # GML has no booleans.
     graph.write(str(path := tmp_path / f"graph.{form}"))
     assert read_network(path).space.shape == (2, 1)
+
+
+@pytest.mark.parametrize(("kind", "types"), [("Graph", [0, 1]), ("DiGraph", [False, True])])
+def test_other_types_of_node_make_no_sides(kind, types):
+    networkx, stream = pytest.importorskip("networkx"), io.BytesIO()
+    graph = getattr(networkx, kind)([("a", "b")])
+    networkx.set_node_attributes(graph, dict(zip("ab", types, strict=True)), "type")
+    networkx.write_graphml(graph, stream)
+    assert read(stream.getvalue()).space.n_first is None
 
 
 def test_a_users_column_named_type_makes_no_sides(tmp_path):
