@@ -2,11 +2,11 @@
 
 import re
 import shlex
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
+
+from netinfer.cli.main import main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -23,9 +23,9 @@ def test_examples_run(page, tmp_path, monkeypatch):
             exec(compile(code, page.name, "exec"), namespace)
         elif language == "sh":
             for line in re.findall(r"^netinfer .*", code.replace("\\\n", ""), re.MULTILINE):
-                command = [sys.executable, "-m", *shlex.split(line, comments=True)]
-                result = subprocess.run(command, capture_output=True, text=True, check=False)
-                assert result.returncode == 0, f"{line}\n{result.stderr}"
+                with pytest.raises(SystemExit) as stop:
+                    main(shlex.split(line, comments=True)[1:])
+                assert stop.value.code == 0, line
 
 
 @each_page

@@ -1,9 +1,6 @@
 import io
 import re
-import shutil
-import subprocess
 import sys
-import sysconfig
 from dataclasses import dataclass
 
 import pandas as pd
@@ -41,19 +38,5 @@ def run(capsys, monkeypatch, tmp_path):
         with pytest.raises(SystemExit) as exit:
             main([str(argument) for argument in arguments])
         return Outcome(exit.value.code, *capsys.readouterr())
-
-    return run
-
-
-@pytest.fixture
-def run_installed(tmp_path):
-    """Like `run`, but it starts the program that was installed."""
-    program = shutil.which("netinfer", path=sysconfig.get_path("scripts"))
-    assert program, "netinfer is not installed in this environment"
-
-    def run(*arguments):
-        command = [program, *map(str, arguments)]
-        done = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
-        return Outcome(done.returncode, done.stdout, done.stderr)
 
     return run

@@ -1,7 +1,9 @@
 import os
+import shutil
 import signal
 import subprocess
 import sys
+import sysconfig
 
 import pytest
 
@@ -19,6 +21,11 @@ def start(*arguments, **settings):
     command = [sys.executable, "-m", "netinfer", *map(str, arguments)]
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     return subprocess.Popen(command, **pipes, **settings)
+
+
+def test_the_program_is_installed():
+    program = shutil.which("netinfer", path=sysconfig.get_path("scripts"))
+    assert subprocess.check_output([program, "--version"]).startswith(b"netinfer ")
 
 
 def test_help_imports_nothing_heavy():

@@ -1,4 +1,4 @@
-"""The installed command, with each of the paper's kernels, on two real trade networks."""
+"""The command, with each of the paper's kernels, on two real trade networks."""
 
 from itertools import combinations
 
@@ -20,11 +20,9 @@ PAPER_KERNELS = INCREMENTAL[:8]
         ("world_trade", "trade", [], 260),
     ],
 )
-def test_each_kernel_on_real_trade(
-    run_installed, data_folder, kernel, folder, relation, options, n_edges
-):
+def test_each_kernel_on_real_trade(run, data_folder, kernel, folder, relation, options, n_edges):
     nodes, reference = (data_folder / folder / f"{name}.csv" for name in ("nodes", relation))
-    outcome = run_installed("infer", nodes, "--kernel", kernel, "--reference", reference, *options)
+    outcome = run("infer", nodes, "--kernel", kernel, "--reference", reference, *options)
     ranking = outcome.frame
     assert ranking["rank"].tolist() == list(range(1, n_edges + 1))
 

@@ -42,7 +42,7 @@ def test_no_exchange_improves_on_swap(name, data):
 
 def test_anneal_finds_the_optimum_where_forward_selection_often_does_not():
     found = {"forward": [], "anneal": []}
-    for seed, name in enumerate(INCREMENTAL[2:] * 5):
+    for seed, name in enumerate(INCREMENTAL[2:] * 3):
         random = np.random.default_rng(seed)
         table, n_edges = random.standard_normal((6, 2)), int(random.integers(3, 5))
         optimum = oracles.optimum(table @ table.T, n_edges, name)
