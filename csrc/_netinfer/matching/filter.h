@@ -22,6 +22,8 @@
 enum { LEAF_SIZE = 64 };
 /* A direction has about this length, so that no sum in a dot product overflows 32 bits. */
 enum { WHOLE_LENGTH = 30000 };
+/* So many numbers of two leaves' directions fit in the first-level cache, beside their sums. */
+enum { STRETCH = 64 };
 /* A row that passes so many columns is quicker to filter again than to cost exactly. */
 enum { MANY_COLUMNS = 6 };
 /* Up to this many rows, testing against the box first costs more than it can save. */

@@ -117,38 +117,60 @@ TARGET static inline VECTOR FILTER(from_products)(const LeafPair *pair, int row,
     return OP(sub)(both, OP(mul)(OP(mul)(OP(add)(own, own), other), cosines));
 }
 
+/* Add the products of a stretch of the directions to the sums, which wait in `squares`. */
+TARGET NETINFER_LOOP void FILTER(add_stretch)(const LeafPair *pair, const int *row, int first,
+                                              int start, int stop, float *squares)
+{
+    FILTER(Sums) sums[ROWS_AT_ONCE][VECTORS_AT_ONCE];
+    EACH_VECTOR sums[r][v] = (FILTER(Sums)){0};
+    if (start > 0)
+        EACH_VECTOR memcpy(&sums[r][v], squares + row[r] * LEAF_SIZE + first + v * WIDTH,
+                           sizeof(WHOLE));
+    const int16_t *row_values = pair->row_directions + (size_t)start * LEAF_SIZE;
+    const int16_t *column_values = pair->column_directions + (size_t)start * LEAF_SIZE + 2 * first;
+    int n_left = (stop - start + 1) / 2;
+    do {
+        EACH_VECTOR {
+            int32_t own;
+            WHOLE others;
+            memcpy(&own, row_values + 2 * row[r], sizeof own);
+            memcpy(&others, column_values + 2 * v * WIDTH, sizeof others);
+#ifdef HAS_VNNI
+            sums[r][v] = (FILTER(Sums))WHOLE_OP(dpwssd_epi32)((WHOLE)sums[r][v], others,
+                                                              WHOLE_OP(set1_epi32)(own));
+#else
+            sums[r][v] += (FILTER(Sums))WHOLE_OP(madd_epi16)(others, WHOLE_OP(set1_epi32)(own));
+#endif
+        }
+        row_values += 2 * LEAF_SIZE;
+        column_values += 2 * LEAF_SIZE;
+    } while (--n_left);
+    EACH_VECTOR {
+        int column = first + v * WIDTH;
+        float *place = squares + row[r] * LEAF_SIZE + column;
+        if (stop < pair->n_numbers)
+            memcpy(place, &sums[r][v], sizeof(WHOLE));
+        else
+            OP(storeu)(place, FILTER(from_products)(pair, row[r], column, (WHOLE)sums[r][v]));
+    }
+}
+
 TARGET static void FILTER(fill_squares)(const LeafPair *pair, uint64_t rows, float *squares)
 {
-    while (rows) {
-        int row[ROWS_AT_ONCE];
-        rows = FILTER(take_rows)(rows, row);
-        for (int first = 0; first < LEAF_SIZE; first += WIDTH * VECTORS_AT_ONCE) {
-            FILTER(Sums) sums[ROWS_AT_ONCE][VECTORS_AT_ONCE];
-            EACH_VECTOR sums[r][v] = (FILTER(Sums)){0};
-            const int16_t *row_values = pair->row_directions;
-            const int16_t *column_values = pair->column_directions + 2 * first;
-            int n_left = (pair->n_numbers + 1) / 2;
-            do {
-                EACH_VECTOR {
-                    int32_t own;
-                    WHOLE others;
-                    memcpy(&own, row_values + 2 * row[r], sizeof own);
-                    memcpy(&others, column_values + 2 * v * WIDTH, sizeof others);
-#ifdef HAS_VNNI
-                    sums[r][v] = (FILTER(Sums))WHOLE_OP(dpwssd_epi32)((WHOLE)sums[r][v], others,
-                                                                      WHOLE_OP(set1_epi32)(own));
-#else
-                    sums[r][v] +=
-                        (FILTER(Sums))WHOLE_OP(madd_epi16)(others, WHOLE_OP(set1_epi32)(own));
-#endif
+    for (int start = 0; start < pair->n_numbers; start += STRETCH) {
+        int stop = start + STRETCH < pair->n_numbers ? start + STRETCH : pair->n_numbers;
+        size_t ahead = (size_t)stop * LEAF_SIZE, end = (size_t)pair->n_numbers * LEAF_SIZE;
+        for (uint64_t left = rows; left;) {
+            int row[ROWS_AT_ONCE];
+            left = FILTER(take_rows)(left, row);
+            for (int first = 0; first < LEAF_SIZE; first += WIDTH * VECTORS_AT_ONCE) {
+                /* Each tile fetches its share of the next stretch, 32 numbers to a line. */
+                int n_lines = ROWS_AT_ONCE * WIDTH * VECTORS_AT_ONCE * STRETCH / LEAF_SIZE / 32;
+                for (; n_lines > 0 && ahead < end; n_lines--, ahead += 32) {
+                    prefetch(pair->row_directions + ahead);
+                    prefetch(pair->column_directions + ahead);
                 }
-                row_values += 2 * LEAF_SIZE;
-                column_values += 2 * LEAF_SIZE;
-            } while (--n_left);
-            EACH_VECTOR {
-                int column = first + v * WIDTH;
-                OP(storeu)(squares + row[r] * LEAF_SIZE + column,
-                           FILTER(from_products)(pair, row[r], column, (WHOLE)sums[r][v]));
+                FILTER(add_stretch)(pair, row, first, start, stop, squares);
             }
         }
     }
