@@ -74,10 +74,14 @@ def point_costs(table: Features, metric: Metric, standardize: bool | None) -> Pa
         categories = []
     points, spreads, labels = table.values, _blank_spreads(table, metric), table.labels
     n_nodes, n_features = points.shape
+    # The sources of a directed network stand for its targets too.
+    copies = np.arange(len(vertices)) % n_nodes if vertices.nodes.directed else slice(None)
+    if metric in BIT_WEIGHTS and (bits := _as_bits(points, metric)) is not None:
+        return BitCosts(vertices, bits[copies], n_features, str(metric))
     if isinstance(points, sparse.csr_array):
         if _is_thin(points) and metric in (*_EUCLIDEAN, "cosine"):
             return _sparse_costs(vertices, points, metric, spreads)
-        points = points if metric not in _EUCLIDEAN else points[:, _used_columns(points)]
+        points = points if metric not in _EUCLIDEAN else _in_used_columns(points)
     require_memory(
         _BYTES_PER_VALUE * n_nodes * points.shape[1],
         f"Matching {n_nodes:,} points in {points.shape[1]:,} dimensions",
@@ -85,12 +89,8 @@ def point_costs(table: Features, metric: Metric, standardize: bool | None) -> Pa
     )
     if isinstance(points, sparse.csr_array):
         points = points.toarray()
-    # The sources of a directed network stand for its targets too.
-    copies = np.arange(len(vertices)) % n_nodes if vertices.nodes.directed else slice(None)
     if metric not in _SCANNED:
         points = points != 0 if metric in _BOOLEAN else points
-        if metric in BIT_WEIGHTS and (points == (bits := points != 0)).all():
-            return BitCosts(vertices, bits[copies], str(metric))
         return BlockCosts(vertices, partial(_scipy_block, points[copies], metric), n_features)
 
     if metric == "haversine":
@@ -119,6 +119,23 @@ def checked_points(points: Floats) -> Floats:
     points = np.ascontiguousarray(points, dtype=np.float64)
     _check_extent(float(np.abs(points / 2 - points[0] / 2).max()))
     return points
+
+
+def _as_bits(points: Any, metric: Metric) -> sparse.csr_array | None:
+    """Where the rows are not zero, unless the metric tells one such value from another."""
+    values = points.data if sparse.issparse(points) else points
+    is_set = values != 0
+    if metric not in _BOOLEAN and not np.array_equal(values, is_set):
+        return None
+    if sparse.issparse(points):
+        bits = sparse.csr_array(_in_used_columns(points) != 0)
+    else:  # SciPy's conversion takes several times as long.
+        places, (n_rows, width) = np.flatnonzero(is_set), points.shape
+        starts = np.searchsorted(places, width * np.arange(n_rows + 1))
+        bits = sparse.csr_array((np.ones(len(places), bool), places % width, starts), points.shape)
+    job = f"Matching {bits.shape[0]:,} rows of {bits.shape[1]:,} bits"
+    require_memory(bits.shape[0] * bits.shape[1] // 8, job, "Leave out the rarest columns.")
+    return bits
 
 
 def _is_thin(points: Any) -> bool:
@@ -169,8 +186,11 @@ def _decorrelated(scores: Floats) -> Floats:
     return np.asarray(scores @ (axes[:, kept] / np.sqrt(variances[kept])))
 
 
-def _used_columns(points: sparse.csr_array) -> Integers:
-    return np.union1d(points.indices, [0]).astype(np.int64)
+def _in_used_columns(points: sparse.csr_array) -> sparse.csr_array:
+    """Indexing would take memory for every column, and hashed features have billions."""
+    used, indices = np.unique(points.indices, return_inverse=True)
+    shape = points.shape[0], max(len(used), 1)
+    return sparse.csr_array((points.data, indices, points.indptr), shape)
 
 
 def _scipy_block(points: Floats, metric: Any, rows: Integers, columns: slice) -> Floats:

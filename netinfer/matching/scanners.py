@@ -114,7 +114,7 @@ class WideScanner(Scanner):
         super().__init__(costs, n_jobs, progress)
         self.order, self.lowest, self.highest = np.arange(self.n_nodes), 0.0, 1.0
         if isinstance(costs, BitCosts):
-            self.rows: Rows = BitRows(costs.words, costs.sizes, costs.weights)
+            self.rows: Rows = BitRows(costs.bits, costs.weights)
         else:
             self.rows = SparseRows(costs.full, costs.rest, costs.lengths, costs.take_root)
             square = 4 * costs.lengths.max() + np.square(np.ptp(costs.full, axis=0)).sum()

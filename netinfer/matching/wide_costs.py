@@ -1,15 +1,15 @@
 """What pairs of wide rows cost, if the rows are bits or sparse. See `costs`."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
 from netinfer.core.resources import row_blocks
-from netinfer.core.types import Booleans, Floats, Integers
+from netinfer.core.types import Floats, Integers
 from netinfer.matching.costs import PairCosts
 
 #: With weights (p, q, r), rows that differ in d of n bits and share t are d / (pd + qt + rn) apart.
@@ -20,43 +20,45 @@ BIT_WEIGHTS = {
     "rogerstanimoto": (0.5, 0, 0.5),
     "sokalsneath": (1, 0.5, 0),
 }
+# Above this share of ones, a dense product is the quicker.
+_DENSE_SHARE = 0.03
 
 
 @dataclass(eq=False)
 class BitCosts(PairCosts):
-    """One of the distances in `BIT_WEIGHTS`. Two empty rows are equal."""
+    """One of the distances in `BIT_WEIGHTS`. Two empty rows are equal.
 
-    bits: Booleans
+    `bits` stores only ones, and may lack those of the `n_bits` columns that no row has.
+    """
+
+    bits: sparse.csr_array
+    n_bits: int
     metric: str
 
     @property
     def weights(self) -> tuple[float, float, float]:
         of_differing, of_shared, of_all = BIT_WEIGHTS[self.metric]
-        return of_differing, of_shared, of_all * self.bits.shape[1]
-
-    @cached_property
-    def words(self) -> NDArray[np.uint64]:
-        """The rows, packed into words."""
-        octets = np.packbits(self.bits, axis=1)
-        padded = np.pad(octets, [(0, 0), (0, -octets.shape[1] % 8)])
-        return np.ascontiguousarray(padded).view(np.uint64)
+        return of_differing, of_shared, of_all * self.n_bits
 
     @cached_property
     def sizes(self) -> Floats:
-        return np.asarray(np.bitwise_count(self.words).sum(axis=1, dtype=np.float64))
+        return np.diff(self.bits.indptr).astype(np.float64)
 
     @cached_property
-    def _numbers(self) -> NDArray[Any]:
-        return self.bits.astype(np.float32 if self.bits.shape[1] < 2**24 else np.float64)
+    def _numbers(self) -> Any:
+        numbers = self.bits.astype(np.float32 if self.n_bits < 2**24 else np.float64)
+        is_dense = numbers.nnz > _DENSE_SHARE * math.prod(numbers.shape)
+        return numbers.toarray() if is_dense else numbers
 
     def block(self, rows: Integers, columns: slice) -> Floats:
-        shared = self._numbers[rows] @ self._numbers[columns].T
-        return self._from_shared(shared.astype(np.float64), rows[:, None], columns)
+        shared = self._numbers[columns] @ self._numbers[rows].T
+        shared = shared.toarray() if sparse.issparse(shared) else shared
+        return self._from_shared(shared.T.astype(np.float64, order="C"), rows[:, None], columns)
 
     def of(self, pairs: Integers) -> Floats:
         shared = np.empty(len(pairs))
-        for span in row_blocks(len(pairs), self.words.shape[1]):
-            shared[span] = np.bitwise_count(np.bitwise_and(*self.words[pairs[span].T])).sum(axis=1)
+        for span in row_blocks(len(pairs), self.bits.nnz // len(self.sizes) + 1):
+            shared[span] = (self.bits[pairs[span, 0]] * self.bits[pairs[span, 1]]).sum(axis=1)
         return self._from_shared(shared, *pairs.T)
 
     def rounding(self, costs: Floats) -> Floats:

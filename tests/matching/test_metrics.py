@@ -38,6 +38,24 @@ def test_bits(seed, metric, n_rows, n_bits, b):
     check(bits, np.nan_to_num(cdist(bits, bits, metric)), metric, b)
 
 
+def test_rows_may_share_more_bits_than_a_byte_counts():
+    rng = np.random.default_rng(0)
+    bits = rng.random((530, 600)) < rng.random((530, 1))
+    bits[:2], bits[-2:] = True, False
+    check(bits, cdist(bits, bits, "hamming"), "hamming", 2)
+
+
+@pytest.mark.parametrize("metric", ["hamming", "jaccard"])
+def test_sparse_bits_need_no_room_for_their_zeros(metric):
+    bits, width = np.random.default_rng(0).random((60, 400)) < 0.02, 10**9
+    rows, columns = np.nonzero(np.ones_like(bits))  # The zeros are stored, too.
+    wide = sparse.csr_array((bits.ravel(), (rows, columns * 10**6)), (60, width))
+    matching = match_points(wide, 2, metric=metric)
+    assert matching.verify()
+    best = min_weight_b_matching(cdist(bits, bits, metric), 2).weight
+    assert matching.weight == pytest.approx(best * (400 / width if metric == "hamming" else 1))
+
+
 @settings(max_examples=30)
 @given(SEEDS, st.sampled_from(["cosine", "euclidean", "sqeuclidean"]), st.integers(0, 6))
 def test_sparse_rows(seed, metric, n_full):
@@ -97,7 +115,7 @@ def test_huge_blossom_duals_hide_no_pair_from_the_scan(seed, metric):
 
 
 def wide_points(shape, n_points, rng):
-    points = rng.standard_normal((n_points, 45 + rng.integers(2)))
+    points = rng.standard_normal((n_points, 131 if shape == "plain" else 45 + rng.integers(2)))
     if shape == "tight clusters far apart":
         points += 1e5 * points[np.arange(n_points) % 3]
     elif shape == "heavy tails":

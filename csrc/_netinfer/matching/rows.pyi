@@ -11,12 +11,7 @@ class Rows:
     def scan(self, selection: Selection, n_threads: int, monitor: Monitor) -> None: ...
 
 class BitRows(Rows):
-    def __init__(
-        self,
-        words: NDArray[np.uint64],
-        sizes: NDArray[np.float64],
-        weights: tuple[float, float, float],
-    ) -> None: ...
+    def __init__(self, bits: sparse.csr_array, weights: tuple[float, float, float]) -> None: ...
 
 class SparseRows(Rows):
     def __init__(

@@ -2,32 +2,39 @@
 
 cimport cython
 from cython.parallel cimport prange, threadid
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.string cimport memset
 
 import numpy as np
 
 from _netinfer.base.cpu cimport current_path
+from _netinfer.base.memory cimport allocate
 from _netinfer.base.monitor cimport Monitor, spend
 from _netinfer.matching.selection cimport Selection, scan_row
 
-cdef extern from "matching/overlap.h" nogil:
-    enum: PANEL
+cdef extern from "matching/planes.h" nogil:
+    enum: BLOCK, PLANE_BYTES
 
     ctypedef struct BitTable:
-        const uint64_t* words
+        const uint64_t* planes
+        const int64_t* starts
+        const int32_t* features
         const double* sizes
-        int n_words
+        size_t n_features
         double d_weight, t_weight, base
+
+    void bit_distances(
+        int path, BitTable table, int32_t row, int32_t first, int32_t last, double* costs
+    )
+
+cdef extern from "matching/overlap.h" nogil:
+    enum: PANEL
 
     ctypedef struct SparseTable:
         const double* full
         const double* lengths
         int n_full, take_root
 
-    void fill_bit_distances(
-        int path, BitTable table, int32_t row, int32_t first, int32_t last, double* costs
-    )
     void finish_distances(
         int path, SparseTable table, int32_t row, int32_t first, int32_t last, double* costs
     )
@@ -36,7 +43,6 @@ cdef enum:
     # Pairs between two looks at Ctrl-C.
     PAIRS_PER_BATCH = 1 << 22
     ROWS_AT_ONCE = 4
-    BYTES_PER_RUN = 1 << 14
 
 
 def in_panels(rows):
@@ -55,6 +61,8 @@ cdef class Rows:
     """A pair's cost is the same to the last bit from either end, and alone or in a row."""
 
     cdef int path
+    # Costs are computed for whole panels of so many columns.
+    cdef int32_t panel
     # Several rows read this many columns in turn, while those are in the cache.
     cdef int32_t run_length
 
@@ -62,10 +70,10 @@ cdef class Rows:
         """Write the costs from `row` to first:last, which are whole panels."""
 
     cdef double cost(self, int32_t row, int32_t column) noexcept nogil:
-        cdef double costs[PANEL]
-        cdef int32_t first = column - column % PANEL
-        self.fill(row, first, first + PANEL, costs)
-        return costs[column - first]
+        """What `fill` gives for one pair."""
+
+    cdef inline int32_t rounded_up(self, int32_t column) noexcept nogil:
+        return (column + self.panel - 1) // self.panel * self.panel
 
     def costs(self, const int32_t[:, ::1] pairs):
         """The cost of each pair."""
@@ -80,7 +88,7 @@ cdef class Rows:
 
     def mean_costs(self, const int32_t[::1] rows, int32_t n_columns):
         """Each node's mean cost to these rows."""
-        cdef int32_t row, last = (n_columns + PANEL - 1) // PANEL * PANEL
+        cdef int32_t row, last = self.rounded_up(n_columns)
         cdef double[::1] costs = np.empty(last)
         means = np.zeros(n_columns)
         for row in rows:
@@ -91,7 +99,7 @@ cdef class Rows:
     def scan(self, Selection selection, int n_threads, Monitor monitor):
         """Offer `selection` every pair of its rows. `monitor` hears of the rows done."""
         cdef int32_t n_columns = selection.rules.partners.shape[0]
-        cdef double[:, :, ::1] buffers = np.empty((n_threads, ROWS_AT_ONCE, n_columns + PANEL))
+        cdef double[:, :, ::1] buffers = np.empty((n_threads, ROWS_AT_ONCE, n_columns + self.panel))
         cdef int32_t batch = max(ROWS_AT_ONCE * n_threads, PAIRS_PER_BATCH // n_columns)
         cdef int32_t index, stop, done = 0
         with nogil:
@@ -116,8 +124,8 @@ cdef class Rows:
         cdef int32_t lasts[ROWS_AT_ONCE]
         cdef int32_t at, start, done = 0, longest = 0
         for at in range(count):
-            firsts[at] = selection.rules.partners[rows[at], 0] // PANEL * PANEL
-            lasts[at] = (selection.rules.partners[rows[at], 1] + PANEL - 1) // PANEL * PANEL
+            firsts[at] = selection.rules.partners[rows[at], 0] // self.panel * self.panel
+            lasts[at] = self.rounded_up(selection.rules.partners[rows[at], 1])
             longest = max(longest, lasts[at] - firsts[at])
         while done < longest:
             for at in range(count):
@@ -136,21 +144,40 @@ cdef class Rows:
 
 @cython.final
 cdef class BitRows(Rows):
-    """Each row is packed into `words`. `overlap.h` explains the three `weights`."""
+    """`bits` is a CSR array that stores only ones. `planes.h` explains the three `weights`."""
 
-    cdef const uint64_t[::1] words
+    cdef list memory
+    cdef const int64_t[::1] starts
+    cdef const int32_t[::1] features
     cdef const double[::1] sizes
     cdef BitTable table
 
-    def __init__(self, words, sizes, weights):
-        self.words, self.sizes, self.path = in_panels(words), in_panels(sizes), current_path()
-        self.table.words, self.table.sizes = &self.words[0], &self.sizes[0]
-        self.table.n_words = words.shape[1]
-        self.run_length = PANEL * max(BYTES_PER_RUN // (PANEL * words[0].nbytes), 1)
-        self.table.d_weight, self.table.t_weight, self.table.base = weights
+    def __init__(self, bits, weights):
+        cdef size_t row, entry, n_rows = bits.shape[0], width = bits.shape[1]
+        cdef size_t n_blocks = (n_rows + BLOCK - 1) // BLOCK
+        self.memory, self.path, self.panel, self.run_length = [], current_path(), BLOCK, BLOCK
+        self.starts = bits.indptr.astype(np.int64)
+        self.features = np.pad(bits.indices.astype(np.int32), (0, 1))
+        self.sizes = np.pad(np.diff(self.starts).astype(float), (0, n_blocks * BLOCK - n_rows))
+        cdef uint8_t* planes = <uint8_t*>allocate(self.memory, n_blocks * width, PLANE_BYTES)
+        cdef uint8_t* own
+        for row in range(n_rows):
+            own = planes + row // BLOCK * width * PLANE_BYTES + row % PLANE_BYTES
+            for entry in range(<size_t>self.starts[row], <size_t>self.starts[row + 1]):
+                own[<size_t>self.features[entry] * PLANE_BYTES] |= 1 << row % BLOCK // PLANE_BYTES
+        self.table = BitTable(
+            <uint64_t*>planes, &self.starts[0], &self.features[0], &self.sizes[0], width,
+            weights[0], weights[1], weights[2],
+        )
 
     cdef void fill(self, int32_t row, int32_t first, int32_t last, double* costs) noexcept nogil:
-        fill_bit_distances(self.path, self.table, row, first, last, costs)
+        bit_distances(self.path, self.table, row, first, last, costs)
+
+    cdef double cost(self, int32_t row, int32_t column) noexcept nogil:
+        cdef double costs[BLOCK]
+        cdef int32_t first = column - column % BLOCK
+        self.fill(row, first, first + BLOCK, costs)
+        return costs[column - first]
 
 
 @cython.final
@@ -168,7 +195,7 @@ cdef class SparseRows(Rows):
     def __init__(self, full, rest, lengths, bint take_root):
         self.full, self.lengths, self.path = in_panels(full), in_panels(lengths), current_path()
         self.table = SparseTable(&self.full[0], &self.lengths[0], full.shape[1], take_root)
-        self.run_length = len(lengths) // PANEL * PANEL + PANEL
+        self.panel, self.run_length = PANEL, len(lengths) // PANEL * PANEL + PANEL
         by_column = rest.tocsc()
         self.row_values, self.column_values = rest.data, np.pad(by_column.data, (0, 1))
         self.row_starts, self.features = rest.indptr.astype(np.int64), rest.indices.astype(np.int32)
