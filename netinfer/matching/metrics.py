@@ -123,12 +123,14 @@ def checked_points(points: Floats) -> Floats:
 
 def _as_bits(points: Any, metric: Metric) -> sparse.csr_array | None:
     """Where the rows are not zero, unless the metric tells one such value from another."""
-    values = points.data if sparse.issparse(points) else points
+    is_sparse: bool = sparse.issparse(points)
+    values = points.data if is_sparse else points
     is_set = values != 0
     if metric not in _BOOLEAN and not np.array_equal(values, is_set):
         return None
-    if sparse.issparse(points):
-        bits = sparse.csr_array(_in_used_columns(points) != 0)
+    if is_sparse:
+        bits: sparse.csr_array = _in_used_columns(points).astype(bool)
+        bits.eliminate_zeros()
     else:  # SciPy's conversion takes several times as long.
         places, (n_rows, width) = np.flatnonzero(is_set), points.shape
         starts = np.searchsorted(places, width * np.arange(n_rows + 1))

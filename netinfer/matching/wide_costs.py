@@ -52,7 +52,7 @@ class BitCosts(PairCosts):
 
     def block(self, rows: Integers, columns: slice) -> Floats:
         shared = self._numbers[columns] @ self._numbers[rows].T
-        shared = shared.toarray() if sparse.issparse(shared) else shared
+        shared = shared if isinstance(shared, np.ndarray) else shared.toarray()
         return self._from_shared(shared.T.astype(np.float64, order="C"), rows[:, None], columns)
 
     def of(self, pairs: Integers) -> Floats:
