@@ -1,5 +1,6 @@
 """The second stage: the mean log-odds of bent lines and of a few boosted trees."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -48,7 +49,7 @@ class Classifier:
     """`typical` has the mean values of the pairs that it was fitted to.
 
     A sum of lines overshoots where many features agree, so it is `bent`. With any `trees` added,
-    it goes through a `last` calibration.
+    it goes through a `last` calibration. Its chances are averaged with those of any `partner`.
     """
 
     lines: Lines
@@ -56,10 +57,12 @@ class Classifier:
     bent: Calibration = field(default_factory=Calibration)
     trees: Trees | None = None
     last: Calibration = field(default_factory=Calibration)
+    partner: "Classifier | None" = None
 
     def logits(self, values: Floats) -> Floats:
         logits = self.bent(self.lines.logits(values))
-        return logits if self.trees is None else self.last(logits + self.trees.logits(values))
+        logits = logits if self.trees is None else self.last(logits + self.trees.logits(values))
+        return logits if self.partner is None else of_mean([logits, self.partner.logits(values)])
 
     def levelled(self, examples: Examples) -> "Classifier":
         """Shifted so that the chances of these examples add up to their edges."""
@@ -70,6 +73,13 @@ class Classifier:
         if self.trees is None:
             return replace(self, bent=replace(self.bent, height=self.bent.height + offset))
         return replace(self, last=replace(self.last, height=self.last.height + offset))
+
+
+def of_mean(logits: Sequence[Floats]) -> Floats:
+    """The log-odds of the mean of several chances."""
+    odds = np.exp(np.clip(logits, -_FAR, _FAR))
+    against = 1 / (1 + odds)
+    return np.asarray(np.log((odds * against).sum(axis=0) / against.sum(axis=0)))
 
 
 def with_bends(classifier: Classifier, sample: Sample, sums: Floats) -> Classifier:

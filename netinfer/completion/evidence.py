@@ -41,6 +41,11 @@ class Evidence:
     def doubts(self) -> Floats:
         return np.array([each.doubt for each in self.features])
 
+    @cached_property
+    def has_curves(self) -> bool:
+        """Whether a first stage has learned from the columns of a table."""
+        return any(isinstance(each, table.OfColumns) for each in self.features)
+
     def describe(self, pairs: Integers) -> Floats:
         """A row for each listed pair, and a column for each view of a feature."""
         values = np.empty((len(self.owners), len(pairs))).T

@@ -10,8 +10,9 @@ from netinfer.completion.evidence import EvidenceSource
 from netinfer.completion.logistic import log_loss
 from netinfer.completion.sampling import Examples, Sample, draw_edges, draw_non_edges
 from netinfer.completion.training import TrainingPairs, find_seen_nodes
-from netinfer.core.pairs import are_among
-from netinfer.core.types import Booleans, Integers
+from netinfer.core.known import KnownRows
+from netinfer.core.pairs import are_among, degrees_of
+from netinfer.core.types import Booleans, Floats, Integers
 from netinfer.decoding.batches import PairList
 
 # What has to be predicted is learned from tenths, which leave the network nearly as it is.
@@ -19,6 +20,7 @@ _TENTHS, _FIFTHS = 10, 5
 _MOST_ROUNDS, _FEWEST_SPLITS = 3, 4
 _ENOUGH_EDGES, _MOST_EDGES = 1500, 20_000
 _NON_EDGES = 15_000
+_LEAST_WEIGHT = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +83,7 @@ def plan_folds(
     size = np.clip(2 * len(known.edges), _NON_EDGES // n_rounds, 2 * _MOST_EDGES)
     is_needed = training.is_edge_list or len(known.non_edges) > 0
     n_parts, of_pairs, of_nodes = _TENTHS if is_needed else _FIFTHS, [], []
+    weights = _weights_of_isolates(known)
     for number in range(n_rounds):
         non_edges = draw_non_edges(known, size, rng, likely)
         sample = Sample.join([draw_edges(known, _MOST_EDGES, rng), non_edges])
@@ -88,11 +91,26 @@ def plan_folds(
             # Listed non-edges are hidden too, or being hidden would give an edge away.
             pairs = known.space.unique(np.vstack([known.edges, known.non_edges, non_edges.pairs]))
             for part in np.array_split(rng.permutation(pairs), n_parts):
-                own = sample[known.space.are_among(sample.pairs, part)]
+                own = sample[known.space.are_among(sample.pairs, part)].weighted(weights)
                 of_pairs.append(Fold(number, own, pairs=part, share=1 - 1 / n_parts))
         for hidden in hidden_nodes[number] if number < len(hidden_nodes) else ():
-            of_nodes.append(Fold(number, sample[sample.touches(hidden)], nodes=hidden))
+            own = sample[sample.touches(hidden)].weighted(np.where(hidden, 1, weights))
+            of_nodes.append(Fold(number, own, nodes=hidden))
     return of_pairs + of_nodes
+
+
+def _weights_of_isolates(known: KnownRows) -> Floats:
+    """What each node's pairs count for, in a fold that hides a tenth of the edges.
+
+    A fold adds to the seen nodes that have no edge: as many as lose their only one. Those that had
+    none before cannot have a hidden one, so they make way, or such nodes would seem too hopeless.
+    """
+    degrees = np.where(find_seen_nodes(known), degrees_of(known.edges, known.n_nodes), -1)
+    weights = np.ones(known.n_nodes)
+    for side in known.space.sides:
+        is_isolate, n_lost = degrees[side] == 0, np.count_nonzero(degrees[side] == 1) / _TENTHS
+        weights[side][is_isolate] = max(1 - n_lost / max(is_isolate.sum(), 1), _LEAST_WEIGHT)
+    return weights
 
 
 @dataclass(frozen=True, eq=False)

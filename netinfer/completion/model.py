@@ -1,15 +1,14 @@
 """The log-odds of any pair: the evidence, weighed by the classifier for the pair's case."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import product
 
 import numpy as np
 import pandas as pd
-from scipy.special import log_expit, logsumexp
 
-from netinfer.completion.classifier import Classifier
+from netinfer.completion.classifier import Classifier, of_mean
 from netinfer.completion.edge_lists import Shifts, as_missing
 from netinfer.completion.evidence import Evidence
 from netinfer.core.threads import thread_limits
@@ -27,7 +26,7 @@ _GRID_SPEEDUP = 3
 
 @dataclass(frozen=True, eq=False)
 class PairModel(PairScores):
-    """Log-odds for unknown pairs. A pair's case is the higher of its two nodes' `kinds`."""
+    """Log-odds for unknown pairs. A pair's classifier goes by its two nodes' `kinds`."""
 
     evidence: Evidence
     classifiers: Sequence[Classifier]
@@ -59,6 +58,15 @@ class PairModel(PairScores):
                     logits[piece] = self._logits(PairList(*pairs[piece].T), *both)
         return logits
 
+    def classifier_for(self, first_kind: int, second_kind: int) -> Classifier:
+        """Most pairs that teach the case NEW have a seen end, whose edges outshine its attributes.
+
+        So two new nodes are also judged by any curves of their attributes alone.
+        """
+        if first_kind == second_kind == NEW and self.evidence.has_curves:
+            return replace(self.classifiers[NEW], partner=self.classifiers[BARE])
+        return self.classifiers[max(first_kind, second_kind)]
+
     def calibrated(self, first_kind: int, second_kind: int, logits: Floats) -> Floats:
         """From a classifier's log-odds of a known edge to those of an unknown one."""
         logits = logits + self.shifts.by_new_ends[(first_kind != SEEN) + (second_kind != SEEN)]
@@ -66,12 +74,16 @@ class PairModel(PairScores):
         return as_missing(logits) if is_missing else logits
 
     def _logits(self, pairs: Batch, first_kind: int, second_kind: int) -> Floats:
-        classifier = self.classifiers[max(first_kind, second_kind)]
+        classifier = self.classifier_for(first_kind, second_kind)
         shape = np.broadcast_shapes(pairs.first.shape, pairs.second.shape)
-        if classifier.trees is not None:
+        if classifier.trees is None:
+            logits = self._by_lines(classifier, pairs, shape)
+        else:
             logits = classifier.logits(self.evidence.describe_batch(pairs)).reshape(shape)
-            return self.calibrated(first_kind, second_kind, logits)
-        # The terms of the ends are summed before they are spread over a grid.
+        return self.calibrated(first_kind, second_kind, logits)
+
+    def _by_lines(self, classifier: Classifier, pairs: Batch, shape: tuple[int, ...]) -> Floats:
+        """As `classifier.logits`, but each end's terms are summed before they fill a grid."""
         lines, sums = classifier.lines, {shape: np.zeros(shape)}
         for at, (feature, span) in enumerate(
             zip(self.evidence.features, lines.spans, strict=False)
@@ -81,7 +93,8 @@ class PairModel(PairScores):
                     sums[view.shape] = np.zeros(view.shape)
                 lines.add(at, span, view, sums[view.shape])
         logits = classifier.bent(reduce(np.add, reversed(sums.values()), np.array(lines.intercept)))
-        return self.calibrated(first_kind, second_kind, logits)
+        partner = classifier.partner
+        return of_mean([logits, self._by_lines(partner, pairs, shape)]) if partner else logits
 
     def _grid_logits(self, rows: Integers, columns: Integers) -> Floats:
         logits = np.empty((len(rows), len(columns)))
@@ -119,8 +132,7 @@ class Averaged(PairScores):
         first, second = (self.is_filled[end] for end in ends)
         for part in first, second & ~first:  # In a grid, each of these is a grid too.
             listed = np.column_stack([end[part] for end in ends])
-            each = np.array([logits[part], *(model.of(listed) for model in self.models[1:])])
-            logits[part] = logsumexp(log_expit(each), 0) - logsumexp(log_expit(-each), 0)
+            logits[part] = of_mean([logits[part], *(model.of(listed) for model in self.models[1:])])
         return logits
 
     def of(self, pairs: Integers) -> Floats:

@@ -33,6 +33,10 @@ class Sample:
         fields = zip(*((part.pairs, part.linked, part.counts) for part in parts), strict=True)
         return Sample(*map(np.concatenate, fields))
 
+    def weighted(self, by_node: Floats) -> "Sample":
+        """Each pair's count times the weights of its two ends."""
+        return Sample(self.pairs, self.linked, self.counts * by_node[self.pairs].prod(axis=1))
+
     def touches(self, nodes: Booleans) -> Booleans:
         """Which pairs have an end among the marked nodes."""
         return np.asarray(nodes[self.pairs[:, 0]] | nodes[self.pairs[:, 1]])

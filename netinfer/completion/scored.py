@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from netinfer.completion.classifier import Classifier
 from netinfer.completion.evidence import EvidenceSource
 from netinfer.completion.explanation import explain_pairs
 from netinfer.completion.fitting import Fit
@@ -62,14 +63,13 @@ class Scored:
     def explain(self, pairs: Integers) -> pd.DataFrame:
         pairs, parts = self.nodes.space.canonical(pairs), []
         with thread_limits(1):
-            for chosen, values, case, calibrate in self._by_case(pairs):
-                classifier, evidence = self.fit.classifiers[case], self.model.evidence
+            for chosen, values, classifier, calibrate in self._by_case(pairs):
                 frame = explain_pairs(
                     pairs[chosen],
                     values,
                     classifier,
                     calibrate,
-                    evidence,
+                    self.model.evidence,
                     self.nodes.points,
                     self.fit.refits,
                 )
@@ -103,11 +103,12 @@ class Scored:
         assert self.hidden is not None
         return self.hidden.values[lines[lines >= 0]].astype(np.float64)
 
-    def _by_case(self, pairs: Integers) -> Iterator[tuple[Booleans, Floats, int, Any]]:
+    def _by_case(self, pairs: Integers) -> Iterator[tuple[Booleans, Floats, Classifier, Any]]:
         lines, kinds = self._lines(pairs), np.sort(self.model.kinds[pairs], axis=1)
         if self.hidden is not None:  # Even with no pairs, this gives the columns.
-            yield lines >= 0, self._hidden_values(lines), SEEN, np.asarray
+            yield lines >= 0, self._hidden_values(lines), self.fit.classifiers[SEEN], np.asarray
         for both in np.unique(kinds[lines < 0], axis=0).tolist():
             chosen = (lines < 0) & (kinds == both).all(axis=1)
             values = self.model.evidence.describe(pairs[chosen])
-            yield chosen, values, max(both), partial(self.model.calibrated, *both)
+            calibrate = partial(self.model.calibrated, *both)
+            yield chosen, values, self.model.classifier_for(*both), calibrate

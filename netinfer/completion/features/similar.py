@@ -37,9 +37,9 @@ class Likeness:
         )
         shape, ranks = (sum(sizes),) * 2, np.concatenate([ranks_of(side.pairs) for side in sides])
         similarities = np.concatenate([side.similarities for side in sides])
-        self.votes = [sparse.csr_array((similarities**power, pairs.T), shape) for power in _POWERS]
-        usual = similarities.mean() if similarities.any() else 1
-        weights = similarities * (_LINK_WEIGHT / usual)
+        relative = np.concatenate([_over_mean(side.similarities) for side in sides])
+        self.votes = [sparse.csr_array((relative**power, pairs.T), shape) for power in _POWERS]
+        weights = _LINK_WEIGHT * _over_mean(similarities)
         self.pairs, self.similarities = pairs, similarities
         is_near = ranks < _N_LINKED
         near = sparse.csr_array((weights[is_near], pairs[is_near].T), shape)
@@ -49,6 +49,10 @@ class Likeness:
         if min(each.shape[1] for each in starts) <= _FEW_COORDINATES:
             self.start = sketch(len(self.start))
         self.by_side = [side.coordinates for side in sides]
+
+
+def _over_mean(similarities: Floats) -> Floats:
+    return similarities / (similarities.mean() if similarities.any() else 1)
 
 
 def guesses(known: KnownRows, is_new: Booleans, likeness: Likeness) -> sparse.csr_array:
@@ -90,6 +94,9 @@ def votes(graph: Graph, likeness: Likeness) -> Iterator[Feature]:
         sending, receiving = (scaled(weights, 1 / np.maximum(total, 1e-100)) for total in totals)
         yield from graph.of_ways(_TOPIC, [(sending, inward), (outward, receiving)], floor=0.05)
     yield from graph.of_ends(_TOPIC, np.log1p(sending @ graph.degrees / graph.share))
+    # Shares hide how similar the voters are. At the highest power, a sum is nearly the nearest's.
+    yield from graph.of_ways(_TOPIC, [(weights, inward), (outward, weights)], floor=graph.share)
+    yield from graph.of_ends(_TOPIC, np.log1p(weights @ np.sign(graph.degrees) / graph.share))
 
 
 def ridge(graph: Graph, likeness: Likeness) -> Iterator[Feature]:
