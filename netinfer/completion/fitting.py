@@ -84,7 +84,8 @@ def fit_model(
     )
     hidden_nodes = folds.choose_hidden_nodes(training, rng)
     learner = AttributeLearner(nodes.points, nodes.has_order) if nodes.points else None
-    runner = FoldRunner(taught, training, learner, sample).with_best_penalty(hidden_nodes[0])
+    runner = FoldRunner(taught, training, learner, sample)
+    runner = runner.with_best_penalty(hidden_nodes[0], n_threads)
     first_stage = runner.first_stage()
     likely = likely_pairs(source, known, first_stage, n_threads)
     planned, held_out = folds.plan_folds(training, hidden_nodes, likely, rng), list[HeldOut]()

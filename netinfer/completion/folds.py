@@ -12,6 +12,7 @@ from netinfer.completion.sampling import Examples, Sample, draw_edges, draw_non_
 from netinfer.completion.training import TrainingPairs, find_seen_nodes
 from netinfer.core.known import KnownRows
 from netinfer.core.pairs import are_among, degrees_of
+from netinfer.core.threads import in_threads
 from netinfer.core.types import Booleans, Floats, Integers
 from netinfer.decoding.batches import PairList
 
@@ -124,20 +125,22 @@ class FoldRunner:
     penalty: tuple[int, int] = PENALTIES[0]
     fitted: AttributeModel | None = None
 
-    def with_best_penalty(self, hidden_sets: list[Booleans]) -> "FoldRunner":
+    def with_best_penalty(self, hidden_sets: list[Booleans], n_threads: int) -> "FoldRunner":
         """Choose the penalty that best predicts the pairs of hidden nodes."""
-        if self.learner is None:
+        if (learner := self.learner) is None:
             return self
-        losses, n_edges = np.zeros(len(PENALTIES)), 0
-        for hidden in hidden_sets[:_FIFTHS]:
-            held_out = self.sample.touches(hidden)
+
+        def losses(held_out: Booleans) -> list[float]:
             train, test = self.sample[~held_out], self.sample[held_out]
-            for at, fitted in enumerate(self.learner.fit_terms(train, PENALTIES)):
-                logits = Curves(*fitted, self.learner.points).logits(PairList(*test.pairs.T))
-                losses[at] += log_loss(logits, test.linked).sum()
-            if (n_edges := n_edges + test.linked.sum()) >= _ENOUGH_EDGES / 2:
-                break
-        return replace(self, penalty=PENALTIES[losses.argmin()])
+            curves = (Curves(*fit, learner.points) for fit in learner.fit_terms(train, PENALTIES))
+            pairs = PairList(*test.pairs.T)
+            return [log_loss(each.logits(pairs), test.linked).sum() for each in curves]
+
+        splits = [self.sample.touches(hidden) for hidden in hidden_sets[:_FIFTHS]]
+        n_edges = np.cumsum([self.sample.linked[held_out].sum() for held_out in splits])
+        splits = splits[: np.searchsorted(n_edges, _ENOUGH_EDGES / 2) + 1]
+        totals = np.sum([*in_threads(losses, splits, n_threads)], axis=0)
+        return replace(self, penalty=PENALTIES[totals.argmin()])
 
     def first_stage(self, hidden: Booleans | None = None) -> AttributeModel | None:
         sample = self.sample if hidden is None else self.sample[~hidden]

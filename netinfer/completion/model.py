@@ -20,7 +20,8 @@ from netinfer.decoding.scores import PairScores
 SEEN, NEW, BARE = range(3)
 
 _LIST_SIZE = 2**14
-_TILE_CELLS = 2**16
+# Trees need all the features of a tile at once, and lines only one.
+_CELLS_FOR_TREES, _CELLS_FOR_LINES = 2**16, 2**18
 _GRID_SPEEDUP = 3
 
 
@@ -101,8 +102,10 @@ class PairModel(PairScores):
         for (row_kind, down), (column_kind, across) in product(
             *map(self._by_kind, (rows, columns))
         ):
+            has_trees = self.classifier_for(row_kind, column_kind).trees is not None
+            n_cells = _CELLS_FOR_TREES if has_trees else _CELLS_FOR_LINES
             for some in in_pieces(down, 256):
-                for piece in in_pieces(across, _TILE_CELLS // len(some)):
+                for piece in in_pieces(across, n_cells // len(some)):
                     tile = self._logits(PairGrid(rows[some], columns[piece]), row_kind, column_kind)
                     logits[_cells(some, piece)] = tile
         return logits
