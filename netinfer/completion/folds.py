@@ -101,7 +101,7 @@ def plan_folds(
 
 
 def _weights_of_isolates(known: KnownRows) -> Floats:
-    """What each node's pairs count for, in a fold that hides a tenth of the edges.
+    """What each node's pairs count for in the folds, which mostly hide a tenth of the edges.
 
     A fold adds to the seen nodes that have no edge: as many as lose their only one. Those that had
     none before cannot have a hidden one, so they make way, or such nodes would seem too hopeless.

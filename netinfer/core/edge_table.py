@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from netinfer.core.errors import list_some
+from netinfer.core.errors import list_some, option
 from netinfer.core.labels import are_row_numbers, unknown_labels
 from netinfer.core.network import Network
 from netinfer.core.pair_space import PairSpace
@@ -69,10 +69,15 @@ class Source:
             first = second = crossed if is_crossed else straight
         if len(self.nodes) and max(first.max(), second.max()) < 0:
             alike = not set(map(str, self.nodes)).isdisjoint(map(str, space.labels))
+            advice = " One has numbers where the other has text: read both as text." * alike
+            if self.is_text and (others := getattr(self, "other_columns", ())):
+                advice += (
+                    f" If two of the columns {list_some(others)} hold the nodes, name them with "
+                    f"{option('source')} and {option('target')}."
+                )
             raise ValueError(
                 f"{name} names only nodes that do not exist: {list_some(self.nodes, 3)}. The nodes "
-                f"are {list_some(space.labels, 3)}."
-                + (" One has numbers where the other has text: read both as text." if alike else "")
+                f"are {list_some(space.labels, 3)}.{advice}"
             )
         return first, second
 

@@ -20,11 +20,15 @@ from netinfer.core.pair_space import PairSpace
 from netinfer.core.types import Booleans, Numbers
 
 _NAMING = r"(?:[\W_]?node)?(?:[\W_]?(?:id|name|label))?"
-_SOURCE = re.compile(rf"(?:source|from|src|ego|sender|origin){_NAMING}")
-_TARGET = re.compile(rf"(?:target|to|dst|alter|receiver|dest(?:ination)?){_NAMING}")
+_SOURCE = re.compile(rf"(?:source|from|src|ego|sender|origin){_NAMING}|.*:start_id.*")
+_TARGET = re.compile(rf"(?:target|to|dst|alter|receiver|dest(?:ination)?){_NAMING}|.*:end_id.*")
 _DISTANCE = re.compile(r"cost|dist(?:ance)?(?:[\W_].*)?")
 #: The names of a column of weights, the surest first.
-_WEIGHTS = (r"(?:edge[\W_]?)?weights?", "value|strength|(?:combined.)?score|count", _DISTANCE)
+_WEIGHTS = (
+    r"(?:edge[\W_]?)?weights?",
+    "value|strength|(?:combined.)?score|count|freq(?:uency)?",
+    _DISTANCE,
+)
 _NO_QUANTITY = re.compile(
     r"|unnamed: 0|(?:.*[\W_])?(?:id|index|key|label|type|year|date|time(?:stamp)?)"
 )
@@ -32,8 +36,9 @@ _NO_QUANTITY = re.compile(
 ROLE = re.compile(
     r"(?:.*[\W_])?(?:id|name|symbol|node|vertex|person|friend|actor|partner|user|neighbou?r|gene"
     r"|protein|interactor|regulator|drug|entrez|preferredname|whom?|source|target|tf|v)"
-    r"(?:[\W_]?[12abij])?"
+    r"(?:[\W_]?[12abij])?|[iu]"
 )
+_NOMINEE = re.compile("friend|partner|neighbo")
 _VERDICTS = {"1", "0", "-1", "1.0", "0.0", "-1.0", "true", "false"}
 #: For the last letter of a name: that of its partner, then that of a third in the series.
 _SEQUEL = {"1": "23", "a": "bc", "i": "jk", "u": "v!"}
@@ -144,6 +149,12 @@ class TableRules:
             firsts = list_some([frame.columns[first] for first, _ in pairs])
             raise self.ask_for_ends(f"Each of the columns {firsts} could be an end.")
         ends = pairs[fits.index(max(fits))]
+        # Under `name,friend1,friend2`, the friends are not each other's.
+        is_text = not self.holds_numbers(sample.iloc[:, 0])
+        if 0 < ends[0] < ends[1] < len(cells) and (is_text or _NOMINEE.search(names[ends[0]])):
+            own = set(cells[0]) - {""}
+            if 2 * len(own & {*cells[ends[0]], *cells[ends[1]]}) > len(own):
+                raise self.ask_for_ends(_ONE_EDGE_A_LINE)
         if len(names) > 2 and ends != [0, 1]:
             shown = " and ".join(repr(frame.columns[at]) for at in ends)
             self.notes.append(f"The edges join {shown}.")
@@ -265,6 +276,9 @@ class TableRules:
         has_rival = any(n_known[at] and at not in of_nodes for at in (first, first + 1))
         if len(of_nodes) == 2 and not has_rival:
             return of_nodes
+        if len(of_nodes) == 2 and first not in of_nodes and not is_text[first]:
+            shown = " and ".join(repr(sample.columns[at]) for at in of_nodes)
+            raise self.ask_for_ends(f"{shown} hold the most nodes, but the first column has some.")
         is_node_table = len(set(cells[0])) == n_rows > 1 and n_known[0] and not n_known[1]
         if is_weight(names[1]) or (is_node_table and not (first or self.two_mode)):
             raise self.ask_for_ends(
@@ -275,6 +289,8 @@ class TableRules:
             raise self.ask_for_ends(
                 f"All cells are numbers. For a two-mode matrix, pass {option('two_mode', True)}."
             )
+        if len(names) > 3 and n_rows > 4 and _VERDICTS.issuperset(plain([*cells[0], *cells[1]])):
+            raise self.ask_for_ends("This looks like a matrix, which needs labels for its rows.")
         if names[0] in ("0", "column 1") and not any(is_text) and _lists_partners(cells):
             raise self.ask_for_ends(_ONE_EDGE_A_LINE)
         if len(names) > first + 2 and is_text[first + 2]:

@@ -16,7 +16,7 @@ from netinfer.core.resources import thread_count
 from netinfer.core.threads import in_threads
 from netinfer.core.types import Numbers
 from netinfer.io.formulas import restore_text
-from netinfer.io.grid import TOTAL, Grid, label_texts, pairs_without_total
+from netinfer.io.grid import TOTAL, Grid, is_filled, label_texts, pairs_without_total
 from netinfer.io.rows import HEADER
 from netinfer.io.source import Source
 from netinfer.io.spelling import NodeLabels, in_full, loosely
@@ -157,7 +157,13 @@ class FileRules(TableRules):
                 raise ValueError(f"Line {line} has neither a source nor a target.")
             if pairs[:, 0].max() < 0:
                 raise self.ask_for_ends(f"Column {source.name!r} holds no labels.")
-            is_lone = pairs.min(axis=1) < 0
+            is_lone, has_no_source = pairs.min(axis=1) < 0, pairs[:, 0] < 0
+            rest = frame[has_no_source].iloc[:, np.delete(np.arange(frame.shape[1]), ends)]
+            if rest.size and all(is_filled(cells).all() for _, cells in rest.items()):
+                raise ValueError(
+                    f"Line {rest.index[0]} lacks only its source. If that is the one above, as under "
+                    "a merged cell, fill it in on every line."
+                )
             self.notes.append(
                 f"Lines with one label, which give a node but no edge: {is_lone.sum():,}, from "
                 f"line {frame.index[is_lone][0]}."

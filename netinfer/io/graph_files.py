@@ -18,7 +18,7 @@ from scipy.io import mminfo, mmread
 from netinfer.core.edge_table import EdgeTable
 from netinfer.core.extras import import_extra
 from netinfer.core.forms import two_sides
-from netinfer.core.frames import is_weight, plain
+from netinfer.core.frames import is_weight, named_ends, plain
 from netinfer.core.labels import as_labels
 from netinfer.io.delimited import tidy
 from netinfer.io.edge_lists import FileRules
@@ -295,6 +295,9 @@ def _sif(source: Source) -> Graph:
         cells = [cell for cell in map(tidy, line.split("\t" if "\t" in text else None)) if cell]
         if len(cells) == 2:
             raise SyntaxError(f"line {number} needs a node, a relation and another node.")
+        if number == 1 and (named_ends(cells[::2]) or "interaction_type" in plain(cells[1:2])):
+            source.notes.append("Line 1 is taken as a header.")
+            continue
         ends = [rows.setdefault(cell, len(rows)) for cell in cells[:1] + cells[2:]]
         edges += [(ends[0], end, cells[1]) for end in ends[1:]]
     frame = pd.DataFrame(edges, columns=["source", "target", "relation"])

@@ -146,6 +146,9 @@ class Grid:
         elif below[1:] and not self.cells[1, 0] and not has_numbers(self.cells[1]):
             words = (at for at, cell in enumerate(self.cells[1, :20]) if not is_blank(cell))
             n_extra = int(any(map(self.holds_numbers, words)))
+            n_extra += n_extra and not (corner or any(self.cells[2, 1:]))  # pandas' index name.
+        elif below and self.cells[1, 0].startswith("#q2:"):  # QIIME's row of types.
+            n_extra = 1
         self._skip(self.lines[1 : 1 + n_extra], self.cells[1:], "in the header of")
         last = self.cells[n_extra]  # A name may hold a line break.
         n_breaks = sum(cell.count("\n") for cell in last) if self.is_text else 0

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from netinfer.core.errors import list_some, option
-from netinfer.core.frames import named_ends
+from netinfer.core.frames import named_ends, plain
 from netinfer.core.validation import check_choice
 from netinfer.io.delimited import tidy
 from netinfer.io.grid import TOTAL, Grid, is_filled, label_texts
@@ -23,6 +23,8 @@ from netinfer.tables.numbers import NumberTexts
 
 _YEAR = re.compile(r"(?:1[7-9]|2[01])\d\d")
 _NAMELESS = ("", "Unnamed: 0")
+# Where a gene lies, which matrices of counts give before their samples.
+_LOCUS = ("chr", "chrom", "chromosome", "start", "end", "strand", "length", "width")
 _MOST_HINTS, _WIDE = 10, 500
 
 
@@ -204,8 +206,10 @@ def _transposed(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
         not any(map(is_number, label_texts(cells))) and is_filled(cells).any()
         for _, cells in body.iloc[:200, is_remark].items()
     ]
-    if 0 < 2 * is_remark.sum() < len(is_remark):
-        notes.append(f"Skipped {list_some(body.columns[is_remark])}, which holds no numbers.")
+    is_locus = pd.Index(plain(body.columns)).isin(_LOCUS)
+    is_remark = is_remark & (2 * (is_remark & ~is_locus).sum() < (~is_locus).sum()) | is_locus
+    if is_remark.any():
+        notes.append(f"Skipped {list_some(body.columns[is_remark])}, which describes the rows.")
         body = body.loc[:, ~is_remark]
     turned = body.T.set_axis(pd.Index(label_texts(frame.iloc[:, 0]), dtype=object), axis=1)
     turned.insert(0, frame.columns[0], turned.index, allow_duplicates=True)

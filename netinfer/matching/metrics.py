@@ -40,6 +40,8 @@ _NEED_ZEROS = ("braycurtis", "canberra", "haversine", "jensenshannon", *_BOOLEAN
 _WIDE, _EMPTY = 512, 0.02
 # The table, the tree's copy in its own order, and that in single precision.
 _BYTES_PER_VALUE = 20
+# The place of each set bit, in the forms that it goes through.
+_BYTES_PER_ONE = 24
 
 
 def check_metric(metric: Metric) -> Metric:
@@ -80,7 +82,7 @@ def point_costs(table: Features, metric: Metric, standardize: bool | None) -> Pa
         return BitCosts(vertices, bits[copies], n_features, str(metric))
     if isinstance(points, sparse.csr_array):
         if _is_thin(points) and metric in (*_EUCLIDEAN, "cosine"):
-            return _sparse_costs(vertices, points, metric, spreads)
+            return _sparse_costs(vertices, _in_used_columns(points), metric, spreads)
         points = points if metric not in _EUCLIDEAN else _in_used_columns(points)
     require_memory(
         _BYTES_PER_VALUE * n_nodes * points.shape[1],
@@ -124,19 +126,24 @@ def checked_points(points: Floats) -> Floats:
 def _as_bits(points: Any, metric: Metric) -> sparse.csr_array | None:
     """Where the rows are not zero, unless the metric tells one such value from another."""
     is_sparse: bool = sparse.issparse(points)
+    points = _in_used_columns(points) if is_sparse else points
     values = points.data if is_sparse else points
     is_set = values != 0
     if metric not in _BOOLEAN and not np.array_equal(values, is_set):
         return None
+    (n_rows, width), n_set = points.shape, np.count_nonzero(is_set)
+    require_memory(
+        _BYTES_PER_ONE * n_set + n_rows * width // 8,
+        f"Matching {n_rows:,} rows with {n_set:,} bits set",
+        "Use fewer columns.",
+    )
     if is_sparse:
-        bits: sparse.csr_array = _in_used_columns(points).astype(bool)
+        bits: sparse.csr_array = points.astype(bool)
         bits.eliminate_zeros()
     else:  # SciPy's conversion takes several times as long.
-        places, (n_rows, width) = np.flatnonzero(is_set), points.shape
+        places = np.flatnonzero(is_set)
         starts = np.searchsorted(places, width * np.arange(n_rows + 1))
         bits = sparse.csr_array((np.ones(len(places), bool), places % width, starts), points.shape)
-    job = f"Matching {bits.shape[0]:,} rows of {bits.shape[1]:,} bits"
-    require_memory(bits.shape[0] * bits.shape[1] // 8, job, "Leave out the rarest columns.")
     return bits
 
 

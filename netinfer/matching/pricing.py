@@ -133,7 +133,7 @@ class _Pricing:
                 if len(partners) == 0:
                     at = self.position
                     raise Stuck(stuck.wanting[at], stuck.willing[at], stuck.blossoms[at]) from None
-                search.add(self._with_costs(partners))
+                search.add(joined(self._with_costs(partners), self._likely_partners(search, stuck)))
                 n_partners, setback = 2 * n_partners, 1.0
             else:
                 solution, violators = self._repair(search, solution)
@@ -356,6 +356,22 @@ class _Pricing:
                 )
             )
         return np.vstack(dealt)
+
+    def _likely_partners(self, search: CandidateGraph, stuck: Stuck) -> EdgeList:
+        """The stuck nodes' cheapest pairs with each other, net of their duals.
+
+        Where costs tie, the ascent cannot see that a few hubs are all that many nodes have listed.
+        """
+        rows = np.flatnonzero(stuck.wanting & self.is_open).astype(np.int32)
+        if self.vertices.has_sides or not len(rows):
+            return NO_EDGES
+        limits = np.full(len(rows), HIGHEST_LIMIT)
+        potentials = np.where(stuck.willing, self._potentials(search.duals), CLOSED_POTENTIAL)
+        selection = Selection(
+            self.rules, search.graph(rows), rows, self.quotas[rows], limits, potentials
+        )
+        self.scanner.scan(selection, rows, self.unit)
+        return selection.found()
 
     def _nearest_outside(
         self,

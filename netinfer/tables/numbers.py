@@ -90,6 +90,8 @@ class NumberTexts:
             return None
         usual = next(iter(self._unit_of.values()))
         implied = usual if re.fullmatch(f"{_CURRENCY}|°.?", usual) else ""
+        if not implied and 2 * len(self._unit_of) < len(self._bare) - 1:
+            return next(iter(self._unit_of))  # The few with a unit are the odd ones.
         odd = (at for at in range(len(self._bare)) if self._unit_of.get(at, implied) != usual)
         return next((at for at in odd if self._bare[at].strip("0.,")), None)
 

@@ -1,6 +1,7 @@
 """The promised number of edges holds however the known pairs were gathered."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
 from scipy.special import expit
@@ -76,3 +77,26 @@ def test_new_nodes_take_only_the_edges_that_could_reach_them(kind):
     degrees = np.array([2] * 8 if kind == "groups" else [2, 2, 2, 2, 4, 4])
     training = TrainingPairs.from_known(KnownRows.of(space, np.array(edges)), new_nodes=True)
     assert missing_under(training, degrees) == pytest.approx(0.25)
+
+
+def test_a_node_whose_only_partners_are_new_is_not_written_off():
+    """Every row has one edge, so a row with no known edge has one among the new columns."""
+    rng = np.random.default_rng(0)
+    truth = np.eye(100)[rng.integers(100, size=1500)]
+    truth[:, 90:] = np.nan
+    y = pd.DataFrame(truth).add_prefix("r", axis=0).add_prefix("c")
+    model = NetworkCompleter(n_edges=0, random_state=0).fit(None, y)
+    rows = np.flatnonzero(np.nansum(truth, axis=1) == 0)
+    pairs = [(f"r{row}", f"c{column}") for row in rows for column in range(90, 100)]
+    assert model.score_pairs(pairs).sum() == pytest.approx(len(rows), rel=0.25)
+
+
+def test_pairs_of_two_new_nodes_are_calibrated_and_explained():
+    points, truth, _ = spatial(0)
+    edges, seen = np.argwhere(IS_PAIR & truth), np.arange(100)
+    known = KnownPairs(edges[(edges < 100).all(axis=1)], surveyed=seen)
+    model = NetworkCompleter(n_edges=0, random_state=0).fit(points, known)
+    pairs = 100 + np.argwhere(IS_PAIR[100:, 100:])
+    chances = model.score_pairs(pairs)
+    assert chances.sum() == pytest.approx(truth[*pairs.T].sum(), rel=0.25)
+    np.testing.assert_allclose(model.explain(pairs[:20])["probability"], chances[:20])

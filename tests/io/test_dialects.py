@@ -232,3 +232,65 @@ def test_a_long_adjacency_list_is_refused_by_its_first_lines():
     text = "".join(" ".join(map(str, [at, *range(900, 904 - at % 4)])) + "\n" for at in range(999))
     with pytest.raises(ValueError, match="one edge on each line"):
         network(text)
+
+
+CONTACTS = "20 1 2\n40 2 20\n60 1 3\n80 3 20\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "nodes", "cause"),
+    [
+        (CONTACTS, [1, 2, 3, 20], "'column 2' and 'column 3' hold the most nodes"),
+        ("name,friend1,friend2\na,b,c\nb,a,d\nc,d,a\n", None, "one edge on each line"),
+        ("id,friend1,friend2\n1,2,3\n2,1,4\n3,4,1\n4,1,2\n", None, "one edge on each line"),
+        ("source,target,weight\na,b,1\n,c,2\nb,c,3\n", None, "Line 3 lacks only its source"),
+        ("a,b,c,d\n" + "0,1,1,0\n1,0,0,1\n1,1,0,0\n" * 2, None, "needs labels for its rows"),
+        ("from,to,from alt,to alt\np,q,a,b\n", [*"ab"], "columns 'from alt'.* name them"),
+    ],
+)
+def test_ends_that_are_not_where_they_seem_get_a_question(text, nodes, cause):
+    with pytest.raises(ValueError, match=cause):
+        network(text, nodes)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (f"t i j\n{CONTACTS}", {"1-2": 1, "2-20": 1, "1-3": 1, "20-3": 1}),
+        ("id,node1,node2\n1,2,3\n2,1,3\n", {"2-3": 1, "1-3": 1}),
+        (":START_ID,role,:END_ID(Film),:TYPE\na,Neo,f,IN\nb,Tank,f,IN\n", {"a-f": 1, "b-f": 1}),
+        ('"","Var1","Var2","Freq"\n"1","b","a",2\n"2","c","a",0\n', {"a-b": 2}),
+    ],
+    ids=["SocioPatterns", "numbered edges", "Neo4j", "R's table"],
+)
+def test_other_names_for_ends_and_weights(text, expected):
+    assert edges(network(text)) == expected
+
+
+@pytest.mark.parametrize("header", ["source metaedge target", "A INTERACTION_TYPE B"])
+def test_sif_may_have_a_header(tmp_path, header):
+    (path := tmp_path / "network.sif").write_text(f"{header}\na pp b\n")
+    assert edges(read_network(path)) == {"a-b": 1}
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["sample-id,x,y\n#q2:types,numeric,numeric\n", ",x,y\n,mean,max\ng,,\n"],
+    ids=["QIIME", "pandas"],
+)
+def test_further_rows_of_a_header_are_no_nodes(header):
+    table = read_table(io.StringIO(f"{header}a,1,5\nb,2,7\nc,4,6\n"))
+    assert table["x"].to_dict() == {"a": 1, "b": 2, "c": 4}
+
+
+@pytest.mark.parametrize("locus", ["chr1\t5\t9\t+", "chr1;chr1\t5;20\t9;24\t+;+"])
+def test_where_a_gene_lies_is_no_sample(locus):
+    header = "Geneid\tChr\tStart\tEnd\tStrand\tLength\ta.bam\tb.bam\n"
+    text = f"{header}G1\t{locus}\t10\t0\t3\nG2\t{locus}\t12\t7\t1\n"
+    table = read_table(io.StringIO(text), transpose=True)
+    assert table.to_dict() == {"G1": {"a.bam": 0, "b.bam": 3}, "G2": {"a.bam": 7, "b.bam": 1}}
+
+
+def test_one_flagged_number_is_the_one_named():
+    with pytest.raises(ValueError, match=r"line 4, '7\.5 p'"):
+        read_table(io.StringIO("geo,x\na,0.5\nb,1.5\nc,7.5 p\nd,2.5\n"))

@@ -45,8 +45,8 @@ def test_rows_may_share_more_bits_than_a_byte_counts():
     check(bits, cdist(bits, bits, "hamming"), "hamming", 2)
 
 
-@pytest.mark.parametrize("metric", ["hamming", "jaccard"])
-def test_sparse_bits_need_no_room_for_their_zeros(metric):
+@pytest.mark.parametrize("metric", ["hamming", "jaccard", "sqeuclidean"])
+def test_sparse_rows_need_no_room_for_their_zeros(metric):
     bits, width = np.random.default_rng(0).random((60, 400)) < 0.02, 10**9
     rows, columns = np.nonzero(np.ones_like(bits))  # The zeros are stored, too.
     wide = sparse.csr_array((bits.ravel(), (rows, columns * 10**6)), (60, width))
@@ -98,6 +98,13 @@ def test_bits_match_alike_on_any_path_and_thread_count(on_every_path, n_jobs):
     expected = match_points(bits, 3, metric="jaccard", n_jobs=1).edges
     for matching in on_every_path(lambda: match_points(bits, 3, metric="jaccard", n_jobs=n_jobs)):
         assert np.array_equal(matching.edges, expected)
+
+
+def test_families_of_fingerprints_whose_pairs_tie_take_few_searches(searches):
+    rng = np.random.default_rng(1)
+    bits = np.repeat(rng.random((4, 1024)) < 0.05, 250, axis=0) ^ (rng.random((1000, 1024)) < 0.004)
+    assert match_points(bits, 10, metric="hamming").verify()
+    assert searches.call_count <= 6
 
 
 def test_one_column_is_paired_in_order_without_dozens_of_searches(searches):

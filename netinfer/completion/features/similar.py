@@ -87,14 +87,17 @@ def smoothing(graph: Graph, likeness: Likeness) -> Iterator[Feature]:
 
 
 def votes(graph: Graph, likeness: Likeness) -> Iterator[Feature]:
-    """The share of one end's similar nodes that have an edge with the other end."""
+    """The share of one end's similar nodes that have an edge with the other end.
+
+    A share hides how similar those nodes are, so their summed weights count too.
+    """
     outward, inward = graph.arcs, sparse.csr_array(graph.arcs.T)
     for weights in likeness.votes:
         totals = (np.asarray(weights @ (1.0 * (n_known > 0))) for n_known in graph.n_known)
         sending, receiving = (scaled(weights, 1 / np.maximum(total, 1e-100)) for total in totals)
         yield from graph.of_ways(_TOPIC, [(sending, inward), (outward, receiving)], floor=0.05)
     yield from graph.of_ends(_TOPIC, np.log1p(sending @ graph.degrees / graph.share))
-    # Shares hide how similar the voters are. At the highest power, a sum is nearly the nearest's.
+    weights = likeness.votes[-1]
     yield from graph.of_ways(_TOPIC, [(weights, inward), (outward, weights)], floor=graph.share)
     yield from graph.of_ends(_TOPIC, np.log1p(weights @ np.sign(graph.degrees) / graph.share))
 
