@@ -87,7 +87,7 @@ def test_a_node_whose_only_partners_are_new_is_not_written_off():
     y = pd.DataFrame(truth).add_prefix("r", axis=0).add_prefix("c")
     model = NetworkCompleter(n_edges=0, random_state=0).fit(None, y)
     rows = np.flatnonzero(np.nansum(truth, axis=1) == 0)
-    pairs = [(f"r{row}", f"c{column}") for row in rows for column in range(90, 100)]
+    pairs = [(row, column) for row in rows for column in range(90, 100)]
     assert model.score_pairs(pairs).sum() == pytest.approx(len(rows), rel=0.25)
 
 
