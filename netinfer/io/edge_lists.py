@@ -161,8 +161,8 @@ class FileRules(TableRules):
             rest = frame[has_no_source].iloc[:, np.delete(np.arange(frame.shape[1]), ends)]
             if rest.size and all(is_filled(cells).all() for _, cells in rest.items()):
                 raise ValueError(
-                    f"Line {rest.index[0]} lacks only its source. If that is the one above, as under "
-                    "a merged cell, fill it in on every line."
+                    f"Line {rest.index[0]} lacks only its source. If that is the one above, as "
+                    "under a merged cell, fill it in on every line."
                 )
             self.notes.append(
                 f"Lines with one label, which give a node but no edge: {is_lone.sum():,}, from "
