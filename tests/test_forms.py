@@ -149,7 +149,8 @@ def assert_same(uses, model, forms):
 
 @each_naming
 @pytest.mark.parametrize("directed", [False, True])
-def test_every_form_gives_the_same_result_in_every_argument(labels, directed):
+def test_every_form_gives_the_same_result_in_every_argument(labels, directed, monkeypatch):
+    monkeypatch.setattr("netinfer.completion.folds._MOST_ROUNDS", 1)  # Rounds only cost time here.
     lists, others, matrices = (
         {name: make(labels, directed) for name, make in makers.items()}
         for makers in (LISTS, OTHERS, MATRICES)

@@ -8,7 +8,7 @@ c_args = cc.get_supported_arguments('-ffp-contract=off', '-fno-math-errno', '-fn
 link_args = []
 if checked
   sanitizers = ['-fsanitize=address,undefined', '-fno-sanitize-recover=all']
-  c_args += sanitizers + ['-O1', '-g', '-fno-omit-frame-pointer']
+  c_args += sanitizers + ['-O1', '-g1', '-fno-omit-frame-pointer']
   link_args += sanitizers
 endif
 

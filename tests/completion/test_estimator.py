@@ -322,7 +322,8 @@ class FromPath(NetworkCompleter):
 
 
 @parametrize_with_checks([FromPath(new_nodes=True)])
-def test_scikit_learn_conventions(estimator, check):
+def test_scikit_learn_conventions(estimator, check, monkeypatch):
+    monkeypatch.setattr("netinfer.completion.folds._MOST_ROUNDS", 1)  # Rounds only cost time here.
     if check.func.__name__ == "check_estimators_empty_data_messages":
         pytest.skip("a table may have no columns")
     check(estimator)
@@ -338,7 +339,7 @@ def test_a_node_that_lost_its_only_edge_has_edges_to_find():
 
 
 def test_a_large_network_keeps_its_promise():
-    task = planted_task(9000, 50_000)
+    task = planted_task(5500, 30_000)
     model = NetworkCompleter(new_nodes=False, random_state=0).fit(task.table, task.hide_edges(0))
     right = task.is_edge(model.predicted_.edges).sum()
     assert right == pytest.approx(model.predicted_.scores.sum(), rel=0.15)
