@@ -62,7 +62,7 @@ def auction_on_matrix(
     if degrees.are_exact:  # What a whole column has in common belongs in its dual.
         both[1, -matrix.shape[1] :] = means = sample.mean(axis=0)
         sample -= means
-    upper = np.minimum(degrees.upper, np.diff(vertices.partners)[:, 0]).astype(np.int32)
+    upper = np.minimum(degrees.upper, vertices.n_partners).astype(np.int32)
     n_spare = np.maximum(upper - degrees.lower, 0).astype(np.int32)
     penalties = np.zeros(len(upper)) if degrees.penalties is None else degrees.penalties
     wanted = np.stack([upper, upper])

@@ -118,7 +118,7 @@ def read_features(
     nodes = PairSpace.of(*sides, directed=directed)
     groups = groups_of_sides(groups, sides)
     vertices = Vertices.of(nodes.within(groups))
-    if len(sides) == 2 and not np.diff(vertices.partners).any():
+    if len(sides) == 2 and not vertices.n_partners.any():
         given = nodes.per_node(groups, "groups")
         if not all(isinstance(each, Real) for each in given):  # Numbers have one spelling.
             _warn_of_no_overlap("The two tables share no group", np.split(given, [len(sides[0])]))

@@ -41,7 +41,9 @@ _WIDE, _EMPTY = 512, 0.02
 # The table, the tree's copy in its own order, and that in single precision.
 _BYTES_PER_VALUE = 20
 # The place of each set bit, in the forms that it goes through.
-_BYTES_PER_ONE = 24
+_BYTES_PER_ONE = 34
+# A function's symmetry is checked on so many rows.
+_N_PROBES = 16
 
 
 def check_metric(metric: Metric) -> Metric:
@@ -93,6 +95,8 @@ def point_costs(table: Features, metric: Metric, standardize: bool | None) -> Pa
         points = points.toarray()
     if metric not in _SCANNED:
         points = points != 0 if metric in _BOOLEAN else points
+        if callable(metric) and not vertices.has_sides:
+            _require_symmetry(points, metric)
         return BlockCosts(vertices, partial(_scipy_block, points[copies], metric), n_features)
 
     if metric == "haversine":
@@ -183,6 +187,17 @@ def _require_direction(sizes: Floats, labels: Labels, metric: Metric) -> None:
         raise ValueError(
             f"The {metric} distance is undefined for these nodes, whose rows are {kind}: "
             f"{list_some(labels[sizes == 0])}."
+        )
+
+
+def _require_symmetry(points: Floats, metric: Metric) -> None:
+    sample = points[:: len(points) // _N_PROBES + 1]
+    block = distances(sample, sample, metric)
+    size = np.abs(block[np.isfinite(block)]).max(initial=0)
+    if not np.allclose(block, block.T, rtol=0, atol=1e-6 * size, equal_nan=True):
+        raise ValueError(
+            "The metric depends on the order of its two rows, but an undirected edge has one "
+            "cost. Make it symmetric, as by adding its values in both orders."
         )
 
 

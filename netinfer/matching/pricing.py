@@ -72,11 +72,10 @@ class _Pricing:
         self.vertices, self.caliper = problem.vertices, problem.caliper
         self.nominators = self._choose_nominators()
 
-        n_partners = np.diff(self.vertices.partners)[:, 0]
         # Where no cost is negative, nodes take little more than they must.
         is_eager = scanner.lowest < 0 and len(self.nominators) == len(self.open_rows)
         expected = degrees.upper if is_eager else degrees.demands
-        self.quotas = np.minimum(expected * 1.5 + 3, n_partners + 1).astype(np.int32)
+        self.quotas = np.minimum(expected * 1.5 + 3, self.vertices.n_partners + 1).astype(np.int32)
         require_memory(
             _BYTES_PER_CANDIDATE * int(self.quotas.sum(dtype=np.int64)),
             f"Matching {self.n_nodes:,} nodes with up to {problem.most_edges:,} edges",
@@ -237,11 +236,8 @@ class _Pricing:
         # A node that was left out gets the dual at which it would just take one edge.
         duals = solution.certificate.vertex_duals.copy()
         rows = np.flatnonzero(self.is_open & ~thinned.is_open).astype(np.int32)
-        prices = np.full(len(rows), HIGHEST_LIMIT)
-        quotas, potentials = np.ones_like(rows), thinned._potentials(duals)
-        if len(rows):
-            selection = Selection(self.rules, self.nothing, rows, quotas, prices, potentials)
-            self.scanner.scan(selection, rows, self.unit)
+        potentials = thinned._potentials(duals)
+        _, prices = self._cheapest(self.nothing, rows, np.ones_like(rows), potentials)
         penalties = self.degrees.penalties
         spared = 0 if penalties is None else 2 * penalties[rows] / self.unit
         prices = np.where(self.degrees.lower[rows] == 0, np.minimum(prices, spared), prices)
@@ -257,12 +253,10 @@ class _Pricing:
             duals[:-1] = 2 * np.minimum(self.scanner.surcharges / self.unit, EXACT_LIMIT / 4)
         if is_mutual and self.scanner.remoteness is not None and step >= _ROWS_PER_SAMPLE:
             rows = self.open_rows[::step].copy()
-            limits, potentials = np.full(len(rows), HIGHEST_LIMIT), self._potentials(duals)
-            sample = Selection(
-                self.rules, self.nothing, rows, self.quotas[rows], limits, potentials
+            _, prices = self._cheapest(
+                self.nothing, rows, self.quotas[rows], self._potentials(duals)
             )
-            self.scanner.scan(sample, rows, self.unit)
-            if (typical := np.median(limits - duals[rows])) < HIGHEST_LIMIT / 2:
+            if (typical := np.median(prices - duals[rows])) < HIGHEST_LIMIT / 2:
                 duals[:-1] = np.clip(
                     duals[:-1] + typical / 2 * self.scanner.remoteness, 0, EXACT_LIMIT
                 )
@@ -365,13 +359,18 @@ class _Pricing:
         rows = np.flatnonzero(stuck.wanting & self.is_open).astype(np.int32)
         if self.vertices.has_sides or not len(rows):
             return NO_EDGES
-        limits = np.full(len(rows), HIGHEST_LIMIT)
         potentials = np.where(stuck.willing, self._potentials(search.duals), CLOSED_POTENTIAL)
-        selection = Selection(
-            self.rules, search.graph(rows), rows, self.quotas[rows], limits, potentials
-        )
-        self.scanner.scan(selection, rows, self.unit)
-        return selection.found()
+        return self._cheapest(search.graph(rows), rows, self.quotas[rows], potentials)[0]
+
+    def _cheapest(
+        self, listed: Graph, rows: Indices, quotas: Indices, potentials: Integers
+    ) -> tuple[EdgeList, Integers]:
+        """Each row's cheapest unlisted pairs, net of the potentials, and a bound on its others."""
+        prices = np.full(len(rows), HIGHEST_LIMIT)
+        selection = Selection(self.rules, listed, rows, quotas, prices, potentials)
+        if len(rows):
+            self.scanner.scan(selection, rows, self.unit)
+        return selection.found(), prices
 
     def _nearest_outside(
         self,

@@ -33,7 +33,7 @@ class TooManyUnfixed(Exception):
 
 
 class Stalled(Exception):
-    """The search would take far longer than an auction for better duals."""
+    """The search would take far longer than finding better duals afresh."""
 
 
 class RestrictedSolve:

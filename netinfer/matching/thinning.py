@@ -18,9 +18,9 @@ class Thinning:
 
     def __init__(self, degrees: Degrees, vertices: Vertices) -> None:
         # Room for more than the partners can offer would never be used.
-        upper = np.minimum(degrees.upper, np.diff(vertices.partners)[:, 0])
-        self._owners = np.repeat(np.arange(len(upper), dtype=np.int32), upper)
-        starts = np.cumsum(upper) - upper
+        upper = np.minimum(degrees.upper, vertices.n_partners)
+        self._stops = np.cumsum(upper)
+        starts = self._stops - upper
         # Each cell counts its stubs from 0, so that two with equal totals keep them equal.
         self._origins = starts[np.searchsorted(vertices.cells, vertices.cells)]
         # The smaller side rounds up if it can, so that none of its stubs is left without pairs.
@@ -43,5 +43,4 @@ class Thinning:
         stubs[order] = self._first_stubs[ends] + _STRIDE * ranks
         offsets = np.indices((_STRIDE, _STRIDE)).reshape(2, -1).T
         runs = np.maximum(stubs.reshape(-1, 1, 2) + offsets, self._origins[edges][:, None])
-        pairs: Indices = self._owners[runs.reshape(-1, 2)]
-        return pairs
+        return np.asarray(np.searchsorted(self._stops, runs.reshape(-1, 2), "right"), np.int32)

@@ -102,6 +102,10 @@ class Vertices:
         wanted = self.groups + len(self) * (~self.is_second & self.has_sides)
         return np.searchsorted(self.cells, wanted[:, None] + [0, 1]).astype(np.int32)
 
+    @property
+    def n_partners(self) -> Indices:
+        return self.partners[:, 1] - self.partners[:, 0]
+
     def sum_by_side(self, values: Integers) -> tuple[Integers, Integers]:
         """For each vertex, the sum over its side of its group, and that over its partners."""
         sums = np.concatenate([[0], np.cumsum(values)])

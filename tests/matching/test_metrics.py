@@ -185,3 +185,14 @@ def test_levels_and_blanks_cost_their_expected_distance(
     assert first.verify()
     assert first.weight == pytest.approx(best.weight, rel=1e-9)
     assert all(np.array_equal(each.edges, first.edges) for each in others)
+
+
+def test_a_divergence_needs_two_sets():
+    shares = np.random.default_rng(0).dirichlet(np.ones(3), 16)
+
+    def divergence(p, q):
+        return p @ np.log(p / q)
+
+    with pytest.raises(ValueError, match="depends on the order of its two rows"):
+        match_points(shares, 1, metric=divergence)
+    assert match_between(shares[:8], shares[8:], metric=divergence).verify()

@@ -1,10 +1,13 @@
 """Two sets of points whose duals vary over a long range."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
+from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from benchmarks.suite.matching_inputs import propensity_scores, shifted_clouds
@@ -93,3 +96,16 @@ def test_thinning_keeps_to_the_caliper(partial, thinnings):
     assert (len(matching.edges), matching.scores.max()) == (600, 5.25)
     assert matching.verify()
     assert thinnings
+
+
+def test_ample_capacity_takes_no_memory_for_each_pair(thinnings):
+    rng = np.random.default_rng(0)
+    cases, controls = rng.normal(size=(8000, 2)), rng.normal(size=(2000, 2)) + 5
+    tracemalloc.start()
+    matching = match_between(cases, controls, capacity=len(cases))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert thinnings
+    assert peak < 2 * len(cases) * len(controls)
+    nearest = KDTree(controls).query(cases)[1]
+    assert sorted(matching.edges.tolist()) == [[*pair] for pair in enumerate(len(cases) + nearest)]

@@ -174,8 +174,8 @@ cdef int32_t widest_feature(
     for feature in range(width):
         variation[feature] = 0
     for step in range(size):
-        # A stride coprime to the sample size, because neighbouring entries may be sorted.
-        point = points + entries[(step * 19 % size) * count // size].row * width
+        # Neighbouring entries may be sorted. A prime stride above the size jumps, and misses none.
+        point = points + entries[(step * 67 % size) * count // size].row * width
         for feature in range(<size_t>tree.n_numbers):
             variation[feature] += (point[feature] - previous[feature]) ** 2
         for feature in range(<size_t>tree.n_numbers, width):
