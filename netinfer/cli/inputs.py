@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import re
 import sys
+import warnings
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
@@ -64,6 +65,7 @@ class Inputs:
     _colors: dict[int, pd.Series[Any]] = field(default_factory=dict)
     _networks_read: list[str] = field(default_factory=list)
     _applied: set[str] = field(default_factory=set)
+    _groups: set[str] = field(default_factory=set)
     _piped: list[bytes] = field(default_factory=list)
 
     def say(self, *lines: str) -> None:
@@ -161,6 +163,7 @@ class Inputs:
                     "NODES."
                 )
             return Side(None, None, values)
+        is_declared = (groups or "").casefold() in map(str.casefold, self.column_types)
         kinds = kinds if groups is None else {groups: "category"} | kinds
         self.columns += tuple(kinds) if self.columns else ()
         self.column_types |= kinds
@@ -171,7 +174,7 @@ class Inputs:
             self.column_types.pop(str(column.name), None)
         return Side(
             table.drop(columns=[column.name for column in taken.values()]),
-            None if groups is None else taken[groups].to_numpy(),
+            None if groups is None else self._as_groups(taken[groups], merge=not is_declared),
             [_as_counts(taken[value]) if value in taken else value for value in values],
         )
 
@@ -197,15 +200,14 @@ class Inputs:
             )
         return table
 
-    def read_marked_known(self, path: str, labels: Labels | None) -> EdgeTable | None:
-        """The lines whose `status` is "known", if any, of the first network that was read."""
-        where = (self.where if "where" in self._applied else {}) | {"status": ["known"]}
+    def read_ranking(self, path: str, labels: Labels | None) -> EdgeTable:
+        """It keeps its known edges under any --where, since they would else count as misses."""
+        table = self.read_edge_table(path, labels)
+        if table.is_known is None or "status" not in self.where:
+            return table
+        where = {name: values for name, values in self.where.items() if name != "status"}
         # A copy, so that this reading does not count as that of another file.
-        again = replace(self, where=where, quiet=True, _networks_read=[], _applied=set())
-        try:
-            return again._read_network(path, labels)
-        except ValueError:  # The file has been read once, so only the filter can fail.
-            return None
+        return replace(self, where=where, quiet=True, _networks_read=[])._read_network(path, labels)
 
     def read_distribution(self, like: str | None, power_law: float | None) -> Any:
         """The DegreeDistribution that --degrees-like or --power-law gives, or None."""
@@ -261,6 +263,12 @@ class Inputs:
             space = replace(space, directed=directed and space.n_first is None)
         known, join = join_known(table, space, self.known)
         self.say_about(self.known, join.describe())
+        if table.is_known is not None and (n_predicted := (~table.is_known).sum()):
+            warnings.warn(
+                f"{self.known} marks {n_predicted:,} of its edges as predicted, but all are taken "
+                "as known. To leave those out, pass --where status=known.",
+                stacklevel=2,
+            )
         if surveyed:
             # A matrix with non-edges may also name nodes of which it knows nothing.
             known = known.covering(known.has_known_pair() if known.n_non_edges else join.named)
@@ -271,6 +279,18 @@ class Inputs:
             marks = resolve_known(listed, space, self.respondents).respondents
             known = known.covering(respondents=marks)
         return known
+
+    def _as_groups(self, cells: pd.Series[Any], *, merge: bool) -> Any:
+        """Spellings of a group are one, as those of a level are, in this table and any other."""
+        from netinfer.tables.cells import TextColumn
+
+        assert self.nodes is not None
+        column = TextColumn(cells.name, cells)
+        groups = column.as_categories(self._groups, merge=merge)
+        self._groups.update(groups.dropna())
+        if column.merged:
+            self.say_about(self.nodes, [f"In column {cells.name!r}: {column.describe_merges()}."])
+        return groups.to_numpy()
 
     def _has_column(self, path: str, name: str) -> bool:
         from netinfer.io.table_reader import NoSuchColumnError

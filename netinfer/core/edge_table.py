@@ -116,6 +116,8 @@ class EdgeTable(Source):
     pairs : (k, 2) array
         Positions in `nodes`.
     weights, ranks : (k,) arrays, or None
+    is_known : (k,) array of bool, or None
+        In a completed network, which pairs were known. The others were predicted.
     are_distances : bool
         The lowest weight is the best, and 0 is an edge like any other.
     spare : (k,) array, or None
@@ -131,6 +133,7 @@ class EdgeTable(Source):
     pairs: AnyIntegers
     weights: Numbers | None = None
     ranks: Floats | None = None
+    is_known: Booleans | None = None
     are_distances: bool = False
     spare: Numbers | None = None
     unclear_weights: str = ""
@@ -292,6 +295,8 @@ class Join:
             order = np.delete(order, suspects[is_repeat])
         network = Network(pairs.take(order, axis=0), scores[order], self.space)
         network.has_scores = weights is not None
+        if table.is_known is not None:
+            network.is_known = _chosen(self._of_pairs(table.is_known), self.present)[order]
         return network
 
     def _of_pairs(self, column: NDArray[Any]) -> NDArray[Any]:

@@ -16,12 +16,14 @@ from netinfer.core.edge_table import EdgeTable, Matrix
 from netinfer.core.errors import list_some, option
 from netinfer.core.forms import as_numbers, from_pairs, unlabelled_nodes
 from netinfer.core.labels import are_row_numbers, as_labels, find_rows
+from netinfer.core.network import STATUS
 from netinfer.core.pair_space import PairSpace
 from netinfer.core.types import Booleans, Numbers
 
 _NAMING = r"(?:[\W_]?node)?(?:[\W_]?(?:id|name|label))?"
 _SOURCE = re.compile(rf"(?:source|from|src|ego|sender|origin){_NAMING}|.*:start_id.*")
 _TARGET = re.compile(rf"(?:target|to|dst|alter|receiver|dest(?:ination)?){_NAMING}|.*:end_id.*")
+_NAMES_TARGETS = re.compile(rf"{_TARGET.pattern}|target[\W_]?(?:gene|protein|symbol).*")
 _DISTANCE = re.compile(r"cost|dist(?:ance)?(?:[\W_].*)?")
 #: The names of a column of weights, the surest first.
 _WEIGHTS = (
@@ -86,6 +88,11 @@ def paired_names(names: Sequence[str]) -> list[list[int]]:
     ]
 
 
+def is_like_adjacency(values: Numbers) -> bool:
+    """Whether a square of numbers is symmetric, or has only zeros on its diagonal."""
+    return np.array_equal(values, values.T) or not values.diagonal().any()
+
+
 @dataclass
 class TableRules:
     """How a table is read as a network. A file's reader overrides the steps that need parsing.
@@ -140,6 +147,9 @@ class TableRules:
                     f"Column {frame.columns[stray[0]]!r} holds no labels of nodes, but "
                     f"{frame.columns[0]!r} does."
                 )
+            if stray and 0 < ends[1] < ends[0] and not self.holds_numbers(sample.iloc[:, 0]):
+                shown = " or ".join(map(repr, frame.columns[[0, ends[0]]]))
+                raise self.ask_for_ends(f"The edges could start from {shown}.")
             return ends
         pairs = [two for two in paired_names(names) if not two[0] or ROLE.fullmatch(names[two[0]])]
         if not pairs:
@@ -155,7 +165,9 @@ class TableRules:
             own = set(cells[0]) - {""}
             if 2 * len(own & {*cells[ends[0]], *cells[ends[1]]}) > len(own):
                 raise self.ask_for_ends(_ONE_EDGE_A_LINE)
-        if len(names) > 2 and ends != [0, 1]:
+        if _NAMES_TARGETS.fullmatch(names[ends[0]]) or _SOURCE.fullmatch(names[ends[1]]):
+            ends = ends if self.two_mode or paired_names(names) else ends[::-1]
+        if ends != [0, 1]:
             shown = " and ".join(repr(frame.columns[at]) for at in ends)
             self.notes.append(f"The edges join {shown}.")
         return ends
@@ -163,7 +175,7 @@ class TableRules:
     def with_columns(
         self, table: EdgeTable, frame: pd.DataFrame, ends: Sequence[int], weight: int | None = None
     ) -> EdgeTable:
-        """Add what the other columns say: weights, ranks and directions."""
+        """Add what the other columns say: weights, ranks, statuses and directions."""
         names = ["" if at in ends else name for at, name in enumerate(plain(frame.columns))]
         rest = {at: frame.iloc[:, at] for at in range(len(names)) if at not in ends}
         table.other_columns = frame.columns[list(rest)].tolist()
@@ -177,6 +189,11 @@ class TableRules:
                 self.notes.append(f"The {kind} are those in {frame.columns[weight]!r}.")
         for at in _matches("rank", names)[:1]:
             table.ranks = self.weights(rest.pop(at, frame.iloc[:, at])).astype(np.float64)
+        for at in _matches("status", names)[:1]:
+            codes, kinds = pd.factorize(frame.iloc[:, at], use_na_sentinel=False)
+            if len(kinds) and set(plain(kinds)) <= set(STATUS):
+                table.is_known = np.array([each == "known" for each in plain(kinds)])[codes]
+                rest.pop(at, None)
         is_directed = None
         for at in _matches("type|directed", names)[:1]:  # As Gephi and Cytoscape write them.
             words = ("undirected", "directed") if names[at] == "type" else ("false", "true")
@@ -261,7 +278,7 @@ class TableRules:
         if any(label in self.nodes for label in frame.columns):
             return True
         values = self.numbers(frame)
-        return np.array_equal(values, values.T) or bool(np.isin(values, (0, 1)).all())
+        return is_like_adjacency(values) or bool(np.isin(values, (0, 1)).all())
 
     def _axis(self, values: Any) -> Any:
         return as_labels(pd.Index(self.labels(values), tupleize_cols=False))
@@ -289,10 +306,17 @@ class TableRules:
             raise self.ask_for_ends(
                 f"All cells are numbers. For a two-mode matrix, pass {option('two_mode', True)}."
             )
-        if len(names) > 3 and n_rows > 4 and _VERDICTS.issuperset(plain([*cells[0], *cells[1]])):
+        leading = plain([*cells[first], *cells[first + 1]])
+        if len(names) > first + 3 and n_rows > 4 and _VERDICTS.issuperset(leading):
             raise self.ask_for_ends("This looks like a matrix, which needs labels for its rows.")
         if names[0] in ("0", "column 1") and not any(is_text) and _lists_partners(cells):
             raise self.ask_for_ends(_ONE_EDGE_A_LINE)
+        stems = [name.rstrip("0123456789") for name in names[first : first + 3]]
+        if len(stems) == 3 and stems[0] != stems[1] == stems[2] != "":
+            raise self.ask_for_ends(_ONE_EDGE_A_LINE)
+        for at in _matches(_NAMES_TARGETS, names)[:1]:
+            if at > first + 1 and is_text[at] and not n_known[first + 1]:
+                raise self.ask_for_ends(f"Column {sample.columns[at]!r} could be an end.")
         if len(names) > first + 2 and is_text[first + 2]:
             one, two, three = (set(column) - {""} for column in cells[first : first + 3])
             if not is_text[first] and is_text[first + 1]:
@@ -352,7 +376,7 @@ def _directed_as(table: EdgeTable, is_directed: Booleans) -> EdgeTable:
     if is_directed.all() or not is_directed.any():
         return replace(table, directed=bool(is_directed.all()))
     lines = np.concatenate([np.arange(len(is_directed)), np.flatnonzero(~is_directed)])
-    for key in ("weights", "ranks", "spare"):
+    for key in ("weights", "ranks", "is_known", "spare"):
         if (cells := getattr(table, key)) is not None:
             setattr(table, key, cells[lines])
     both_ways = np.vstack([table.pairs, table.pairs[~is_directed, ::-1]], dtype=np.int64)

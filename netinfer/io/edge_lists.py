@@ -11,7 +11,15 @@ import pandas as pd
 
 from netinfer.core.edge_table import EdgeTable, Matrix
 from netinfer.core.errors import list_some, option
-from netinfer.core.frames import ROLE, TableRules, is_weight, named_ends, paired_names, plain
+from netinfer.core.frames import (
+    ROLE,
+    TableRules,
+    is_like_adjacency,
+    is_weight,
+    named_ends,
+    paired_names,
+    plain,
+)
 from netinfer.core.resources import thread_count
 from netinfer.core.threads import in_threads
 from netinfer.core.types import Numbers
@@ -293,8 +301,15 @@ class FileRules(TableRules):
             return frame
         side, top = [*label_texts(frame.iloc[:, 0])], [*frame.columns[1:]]
         in_r = [re.sub(r"[^\w.]", ".", "X" * (not name[:1].isalpha()) + name) for name in side]
-        # X1, X2 beside 1, 2 are only R's names for any rows and columns.
-        if top == side or top != in_r or side == [str(row + 1) for row in range(len(side))]:
+        is_respelled = top == in_r != side
+        if side == [str(row + 1) for row in range(len(side))]:
+            # Beside 1 and 2, X1 and X2, or V1 and V2, are R's names for any columns.
+            is_respelled = (
+                top in (in_r, [f"V{name}" for name in side])
+                and all(self.holds_numbers(cells) for _, cells in frame.iloc[:, 1:4].items())
+                and is_like_adjacency(self.numbers(frame.iloc[:50, 1:51]))
+            )
+        if not is_respelled:
             return frame
         self.notes.append("The labels along the top are those down the side, as R respells them.")
         return frame.set_axis([frame.columns[0], *side], axis=1)
@@ -353,8 +368,7 @@ class FileRules(TableRules):
                 continue
             corner = self.numbers(body.iloc[:50, :50])
             if np.isin(corner, (0, 1)).all() or (
-                len(body) == body.shape[1]
-                and (len(body) > 5 or np.array_equal(corner, corner.T) or not corner.trace())
+                len(body) == body.shape[1] and (len(body) > 5 or is_like_adjacency(corner))
             ):
                 raise self.ask_for_ends(
                     "This looks like a matrix, which needs the nodes' labels along the top and "

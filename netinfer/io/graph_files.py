@@ -188,8 +188,10 @@ def _pajek(source: Source) -> Graph:
                 raise SyntaxError(f"{odd[0]!r} is not a number with a decimal point.")
             source.check_declared(int(sizes[0]) * len(parts) // 10)
             edges = _by_igraph(source, f"{opening}*{kind}\n{body}", "Pajek").edges
-            edges = _with_type(edges, kind.startswith("arcs"))
-            edges = edges.drop(columns="TYPE") if kind == "matrix" else edges
+            edges = _with_type(edges, not kind.startswith("edges"))
+            arcs = {*zip(edges["source"], edges["target"], strict=True)} if kind == "matrix" else ()
+            if kind == "matrix" and (sizes[1:] or all(arc[::-1] in arcs for arc in arcs)):
+                del edges["TYPE"]  # Such a matrix may be of any network.
             relation = re.findall(r':\s*(\d+)\s*"?([^"]*)', title)
             parts.append(
                 edges.assign(relation=relation[0][1] or relation[0][0]) if relation else edges

@@ -23,8 +23,8 @@ from netinfer.tables.numbers import NumberTexts
 
 _YEAR = re.compile(r"(?:1[7-9]|2[01])\d\d")
 _NAMELESS = ("", "Unnamed: 0")
-# Where a gene lies, which matrices of counts give before their samples.
-_LOCUS = ("chr", "chrom", "chromosome", "start", "end", "strand", "length", "width")
+# A gene's place and number, which matrices of counts give before their samples.
+_LOCUS = r"chr(?:om(?:osome)?)?|start|end|strand|length|width|entrez.*|(?:.*[\W_]|gene)?id"
 _MOST_HINTS, _WIDE = 10, 500
 
 
@@ -206,7 +206,7 @@ def _transposed(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
         not any(map(is_number, label_texts(cells))) and is_filled(cells).any()
         for _, cells in body.iloc[:200, is_remark].items()
     ]
-    is_locus = pd.Index(plain(body.columns)).isin(_LOCUS)
+    is_locus = np.array([bool(re.fullmatch(_LOCUS, name)) for name in plain(body.columns)], bool)
     is_remark = is_remark & (2 * (is_remark & ~is_locus).sum() < (~is_locus).sum()) | is_locus
     if is_remark.any():
         notes.append(f"Skipped {list_some(body.columns[is_remark])}, which describes the rows.")

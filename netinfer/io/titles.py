@@ -50,6 +50,10 @@ def _count_comments(cells: NDArray[Any], separator: str) -> int:
     later = (cell for cell in cells[count:, :2].flat if not _COMMENT.match(cell))
     if count == len(cells) or any(cell.startswith("#") and not is_blank(cell) for cell in later):
         count = next((at for at in range(count) if not _COMMENT.match(cells[at, 0])), count)
+    # cBioPortal describes each column in full rows of comments, above the true header.
+    n_marked = next((at for at, row in enumerate(cells) if not row[0].startswith("#")), 0)
+    if n_marked > count + 2 and LABEL_HEADING.fullmatch(cells[n_marked, 0]):
+        return n_marked
     return min(count, len(cells) - 1)
 
 

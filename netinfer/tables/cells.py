@@ -10,6 +10,7 @@ from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
+from string import ascii_lowercase
 from typing import Any, NoReturn
 
 import numpy as np
@@ -26,6 +27,7 @@ BLANKS = frozenset(
 )
 # Blank among numbers or dates, but possibly an answer among words.
 _NO_NUMBER = BLANKS | {"na", "none", "nil", "missing", "unknown", "nd", "n.d.", "tbd"}
+_NO_NUMBER |= {f".{letter}" for letter in ascii_lowercase}  # Stata's reasons for a blank.
 _YES_OR_NO = {"yes": "yes", "y": "yes", "no": "no", "n": "no"}
 _VARIED = 5
 _PADDED_CODE = re.compile(r"0\d+")

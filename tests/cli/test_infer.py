@@ -269,3 +269,25 @@ def test_the_demo_prints_a_command_that_does_the_same(run):
     assert demo.err.endswith(again.err)
     run("demo", "-q", "-o", "demo.csv")
     assert Path("demo.csv").read_text("utf-8") == again.out
+
+
+def test_spellings_of_a_group_are_one_unless_it_is_declared(run):
+    Path("staff.csv").write_text("id,team,age\na,Red,30\nb,red,31\nc,Red,50\nd,Tan,40\ne,Tan,41\n")
+    command = "infer", "staff.csv", "--groups", "team", "--edges", "all"
+    assert len((outcome := run(*command)).frame) == 4
+    assert "'red' read as 'Red'" in outcome.err
+    assert len(run(*command, "--type", "team=category").frame) == 2
+
+
+def test_groups_of_one_are_named_as_the_cause_of_no_edges(run, table):
+    outcome = run("infer", "nodes.csv", "--groups", "w")
+    assert outcome.frame.empty
+    assert "--groups, --max-degree or --known leave no pair" in outcome.err
+
+
+@pytest.mark.filterwarnings("always")
+def test_predictions_do_not_pass_silently_for_known_edges(run, table):
+    Path("whole.csv").write_text("source,target,status\na,b,known\nc,d,predicted\n")
+    command = "infer", "nodes.csv", "--known", "whole.csv"
+    assert "marks 1 of its edges as predicted" in run(*command).err
+    assert "as predicted" not in run(*command, "--where", "status=known").err

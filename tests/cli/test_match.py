@@ -233,3 +233,10 @@ def test_sides_that_share_labels_keep_their_own_colours(run):
     options = "--columns", "age", "--color", "sex", "--plot", "pairs.svg"
     assert run("match", "cases.csv", "--to", "controls.csv", *options).status == 0
     assert all(f">{level}<" in Path("pairs.svg").read_text("utf-8") for level in "fmx")
+
+
+def test_two_tables_may_spell_a_group_differently(run):
+    Path("cases.csv").write_text("id,sex,age\na,Male,30\nb,Female,50\n")
+    Path("controls.csv").write_text("id,sex,age\np,female,31\nq,male,49\n")
+    pairs = run("match", "cases.csv", "--to", "controls.csv", "--groups", "sex").frame
+    assert dict(zip(pairs["source"], pairs["target"], strict=True)) == {"a": "q", "b": "p"}

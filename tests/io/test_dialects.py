@@ -294,3 +294,70 @@ def test_where_a_gene_lies_is_no_sample(locus):
 def test_one_flagged_number_is_the_one_named():
     with pytest.raises(ValueError, match=r"line 4, '7\.5 p'"):
         read_table(io.StringIO("geo,x\na,0.5\nb,1.5\nc,7.5 p\nd,2.5\n"))
+
+
+@pytest.mark.parametrize("nodes", [None, ["a", "b", "c"]])
+@pytest.mark.parametrize("header", ["Target,Regulator", "target_gene,TF", "gene,from"])
+def test_one_named_end_sets_the_direction(header, nodes):
+    read = network(f"{header},weight\nb,a,2\nc,a,1\n", nodes, directed=True)
+    assert read.nodes[read.edges].tolist() == [["a", "b"], ["a", "c"]]
+
+
+@pytest.mark.parametrize(
+    ("text", "doubt"),
+    [
+        ("tf,confidence,target,mor\na,high,b,1\nb,low,c,-1\n", "'target' could be an end"),
+        ("tf,target,source\na,b,TRRUST\nb,c,TRRUST\n", "start from 'tf' or 'source'"),
+    ],
+)
+def test_only_the_nodes_tell_a_regulator_from_a_remark(text, doubt):
+    with pytest.raises(ValueError, match=doubt):
+        network(text)
+    assert edges(network(text, source="tf", target="target")) == {"a-b": 1, "b-c": 1}
+
+
+@pytest.mark.parametrize("nodes", [None, ["1", "2", "3"]])
+@pytest.mark.parametrize("letter", "VX")
+def test_r_numbers_a_matrix_without_names(letter, nodes):
+    top = ",".join(f'"{letter}{at}"' for at in (1, 2, 3))
+    text = f'"",{top}\n"1",0,1,0\n"2",1,0,1\n"3",0,1,0\n'
+    assert edges(network(text, nodes)) == {"1-2": 1, "2-3": 1}
+
+
+@pytest.mark.parametrize("nodes", [None, ["101", "102", "103"]])
+def test_numbered_nominations_are_no_edge_list(nodes):
+    with pytest.raises(ValueError, match="one edge on each line"):
+        network("id,Q1_1,Q1_2\n101,102,103\n102,101,\n103,102,101\n", nodes)
+
+
+def test_a_weighted_matrix_may_have_labels_only_along_the_top():
+    assert edges(network("a,b,c\n0,1.5,0\n0,0,7\n2,0,0\n")) == {"a-b": 1.5, "b-c": 7, "a-c": 2}
+
+
+@pytest.mark.parametrize("name", ["Entrez_Gene_Id", "EntrezID", "GeneID"])
+def test_the_number_of_a_gene_is_no_sample(name):
+    text = f"Hugo_Symbol\t{name}\tfluid\ts2\nTP53\t7157\t1.5\t2\nMYC\t4609\t4\t5\n"
+    assert read_table(io.StringIO(text), transpose=True).index.tolist() == ["fluid", "s2"]
+
+
+def test_cbioportal_describes_its_columns_above_the_header():
+    comments = "#Patient\tAge at diagnosis\n#Identifier\tIn years\n#STRING\tNUMBER\n#1\t1\n"
+    table = read_table(io.StringIO(f"{comments}PATIENT_ID\tAGE\nP1\t50\nP2\t61\n"))
+    assert table.to_dict() == {"AGE": {"P1": 50, "P2": 61}}
+
+
+def test_stata_gives_reasons_for_its_blanks():
+    table = read_table(io.StringIO("id,x,file\na,.5,.c\nb,.a,.h\nc,-.25,.c\nd,.z,.h\n"))
+    assert table["x"].dropna().to_dict() == {"a": 0.5, "c": -0.25}
+    assert table["file"].tolist() == [".c", ".h", ".c", ".h"]
+
+
+@pytest.mark.parametrize(("last_row", "directed"), [("0 0", True), ("1 0", False)])
+def test_a_pajek_matrix_holds_arcs(last_row, directed):
+    read = network(f'*Vertices 2\n1 "a"\n2 "b"\n*Matrix\n0 1\n{last_row}\n')
+    assert (read.directed, edges(read)) == (directed, {"a-b": 1})
+
+
+def test_the_status_of_an_edge_follows_it_through_the_ranking():
+    read = network("source,target,score,status\na,b,.2,predicted\nb,c,1,known\nc,b,.1,predicted\n")
+    assert read.to_frame()["status"].tolist() == ["known", "predicted"]

@@ -67,16 +67,18 @@ def evaluate(
         labels = table.index.to_numpy()
     else:
         labels = job.read_labels(node_file)
-    ranked = job.read_edge_table(ranking, labels)
-    marked = job.read_marked_known(ranking, labels) if "status" in ranked.other_columns else None
+    ranked = job.read_ranking(ranking, labels)
     true = job.read_edge_table(job.reference, ranked.nodes if labels is None else labels)
     network, notes = join_ranking(ranked, true, labels, directed=directed)
     job.say_about(ranking, notes)
     space = network.space.within(membership)
     known = job.read_known(space) or KnownRows.of(space)
-    if marked is not None:
-        given = space.unique(marked.join(space, ranking).pairs)
-        job.say_about(ranking, [f"Edges whose status is 'known', not scored: {len(given):,}."])
+    if network.is_known is not None:
+        given = network.edges[network.is_known & space.allows(*network.edges.T)]
+        note = f"Edges whose status is 'known', not scored: {len(given):,}."
+        if job.known is None:
+            note += " To leave out all the pairs that the method was given, pass --known."
+        job.say_about(ranking, [note])
         known = replace(known, edges=space.unique(np.vstack([known.edges, given])))
     reference = join_reference(true, space, exclude=known)
     result = scores.evaluate(network, reference, shuffle=shuffle, random_state=seed)

@@ -284,9 +284,14 @@ def _settings(model: NetHSIC, known: KnownRows | None) -> list[str]:
     elif n_inferred:
         lines.append(f"Edges inferred by {search}: {n_inferred:,}. HSIC {model.hsic_:.4g}.")
     elif model.min_gain is not None:
-        lines.append("No edges were inferred: the best gains less than --min-gain.")
+        lines.append("No edges were inferred: the first would gain less than --min-gain.")
+    elif model.n_edges == "all" or (known is None and model.n_edges is None):
+        lines.append("No edges were inferred: --groups, --max-degree or --known leave no pair.")
     elif model.n_edges != "significance":
-        lines.append("No edges were inferred: --edges counts the known ones, and leaves no room.")
+        lines.append(
+            "No edges were inferred: --edges counts the known ones, and leaves no room. Pass more "
+            f"than {len(network.edges):,}."
+        )
     degrees = network.degrees
     if model.max_degree is not None:
         n_full = np.count_nonzero(degrees >= np.asarray(model.max_degree))
