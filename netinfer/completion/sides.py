@@ -1,5 +1,6 @@
 """One side's table: how it is read, and what it gives."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,7 +10,7 @@ import pandas as pd
 
 from netinfer.completion.blanks import Donors, as_frame
 from netinfer.completion.geometry import Geometry, Points, Similar
-from netinfer.completion.strangers import borrowed_blanks, idle_columns
+from netinfer.completion.strangers import borrowed_blanks, displaced_columns, idle_columns
 from netinfer.core.errors import list_some, option
 from netinfer.core.forms import as_numbers
 from netinfer.core.labels import label_order
@@ -70,6 +71,12 @@ class SideReader:
         keys = attributes.values @ np.random.default_rng(0).random(attributes.values.shape[1])
         rows = np.argsort(keys.round(9), kind="stable")
         table, attributes = _take(table, order[rows]), attributes.take(rows)
+        if self.donors and (names := displaced_columns(self.donors.attributes, attributes)):
+            warnings.warn(
+                f"Most values of {list_some(names)} lie outside the fitted range, so the "
+                "probabilities may be far off. Check the unit.",
+                stacklevel=4,
+            )
         self.donors = self.donors or Donors(table, attributes)
         return Side(order[rows], table, self._points(attributes))
 

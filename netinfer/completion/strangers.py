@@ -1,4 +1,4 @@
-"""What only the new nodes have: blanks in a column, or any variety in it.
+"""What only the new nodes have: blanks in a column, any variety in it, or another range.
 
 The classifiers learn from hidden seen nodes, so those must be like the new ones.
 """
@@ -16,6 +16,8 @@ _SEEN_PER_BORROWER, _FEWEST_BORROWERS = 16, 4
 _SEEN_PER_EXCEPTION = 16
 # In a wider table, such as one of words, the columns that only new nodes use still show likeness.
 _FEW_FEATURES = 64
+# A column has left its range if so many cells, and this share of them all, lie outside it.
+_FEWEST_CELLS, _SHARE_OUTSIDE = 10, 0.8
 
 
 def idle_columns(attributes: Attributes, is_seen: Booleans) -> list[Any]:
@@ -38,6 +40,17 @@ def _is_idle(cells: Floats, is_seen: Booleans) -> bool:
     n_seen, of_new = stands_out[is_seen].sum(), stands_out[~is_seen]
     is_rare = n_seen * _SEEN_PER_EXCEPTION < is_seen.sum() and 4 * n_seen < of_new.sum()
     return bool(is_rare and of_new.mean() > 0.5)
+
+
+def displaced_columns(fitted: Attributes, attributes: Attributes) -> list[Any]:
+    """The columns whose numbers have left the fitted range, as they would in another unit."""
+    names = []
+    for at in np.flatnonzero(fitted.columns.kinds == "number")[:_FEW_FEATURES].tolist():
+        before, cells = cells_of(fitted, at), cells_of(attributes, at)
+        is_outside = (cells < np.nanmin(before)) | (cells > np.nanmax(before))
+        if is_outside.sum() >= max(_FEWEST_CELLS, _SHARE_OUTSIDE * np.isfinite(cells).sum()):
+            names.append(fitted.columns[at].name)
+    return names
 
 
 def borrowed_blanks(attributes: Attributes, is_seen: Booleans) -> tuple[Integers, Integers]:

@@ -15,11 +15,13 @@ from sklearn.metrics import pairwise
 from sklearn.preprocessing import normalize as to_unit_length
 
 from netinfer.core.errors import option, quote
-from netinfer.core.types import Floats
+from netinfer.core.types import Booleans, Floats
 from netinfer.core.validation import check_count, check_number
 from netinfer.nethsic.centred_kernel import require_square_memory
 from netinfer.nethsic.criterion import check_kernel_matrix
 
+#: A column with values this many times the usual is in other units, and would swamp a correlation.
+OFF_SCALE = 10
 TEXT_KERNELS = ("spectrum", "words")
 ATTRIBUTE_KERNELS = (
     *sorted(pairwise.kernel_metrics()),
@@ -97,6 +99,14 @@ def lagged_correlations(series: Floats, max_lag: int = 1) -> Floats:
         np.maximum(best, series[:, lag:] @ series[:, :-lag].T, out=best)
     np.fill_diagonal(best, 1)
     return np.asarray(np.maximum(best, best.T))
+
+
+def leaps_in_scale(series: Floats) -> Booleans:
+    """Which columns dwarf the usual one, and one beside them, as steady growth would not."""
+    sizes = np.abs(np.nan_to_num(series))
+    peaks = np.pad(sizes.max(axis=0), 1, mode="edge")
+    floors = np.maximum(np.median(peaks), np.minimum(peaks[:-2], peaks[2:]))
+    return np.asarray(np.median(sizes, axis=0) > OFF_SCALE * floors)
 
 
 def kernel_matrix(

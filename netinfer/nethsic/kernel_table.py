@@ -1,5 +1,6 @@
 """A table of attributes, with the kernel that each of its columns is to use."""
 
+import warnings
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
@@ -159,6 +160,12 @@ class KernelTable:
         series = np.full((len(self.labels), len(columns)), np.nan)
         series[:, is_number] = np.where(is_filled is None or is_filled, dense(values), np.nan)
         times = term.columns[is_time[term.columns]]
+        for at in times[attribute_kernels.leaps_in_scale(series[:, times])][:1]:
+            warnings.warn(
+                f"Column {quote(columns.names[at])} is on another scale than the rest, and will "
+                "decide the lagged correlations. If it is not a time, leave it out.",
+                stacklevel=2,
+            )
         return attribute_kernels.lagged_correlations(series[:, times], **term.parameters)
 
     def _gram(self, term: _Term, values: Any, variances: Floats) -> NDArray[Any]:

@@ -15,7 +15,7 @@ from netinfer.decoding.batches import dense
 from netinfer.decoding.correlations import Relatedness, correlations
 from netinfer.decoding.scores import PairScores
 from netinfer.nethsic import pair_scores
-from netinfer.nethsic.attribute_kernels import own_dimensions
+from netinfer.nethsic.attribute_kernels import OFF_SCALE, own_dimensions
 from netinfer.nethsic.centred_kernel import CentredKernel
 from netinfer.nethsic.kernel_table import KernelTable
 from netinfer.tables.columns import find_columns
@@ -31,8 +31,6 @@ ROLES = {
     "profile": "nodes whose values rise and fall together, or oppositely, link",
 }
 _WIDE = 30
-# A column with values this many times the usual is in other units, and would swamp a correlation.
-_OFF_SCALE = 10
 _FEW_VALUES = 5
 _SKEWED = 1
 
@@ -131,7 +129,7 @@ class Roles:
             sizes = abs(self._table.given_numbers(is_number)[0])
             peaks = dense(sizes.max(axis=0)).ravel()
             usual_peak = np.median(peaks)
-            is_usual = peaks <= _OFF_SCALE * usual_peak
+            is_usual = peaks <= OFF_SCALE * usual_peak
             is_usual |= (sizes > usual_peak).sum(axis=0) <= sizes.shape[0] // ONE_IN
             in_profile[is_number] = is_usual & (is_usual.mean() >= 0.9)
         if 0 < np.sum(in_profile | (self.roles == "profile")) < 3:

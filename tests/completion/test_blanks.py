@@ -185,3 +185,14 @@ def test_later_pairs_that_lack_attributes_are_warned_of():
     assert "lack 'met'" not in " ".join(model.summary())
     with pytest.warns(UserWarning, match="far more of these pairs lack 'met'"):
         model.predict_network(nodes, pair_attributes=table[table["target"] < 60])
+
+
+@pytest.mark.parametrize("factor", [12, 1 / 1000])
+def test_a_column_in_another_unit_gets_a_warning(factor):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"age": rng.uniform(20, 65, 40), "x": rng.normal(size=40)})
+    known = KnownPairs(np.argsort(table["age"].to_numpy()).reshape(-1, 2), surveyed=range(40))
+    model = NetworkCompleter(random_state=0).fit(table, known)
+    model.predict_network(table + 1)
+    with pytest.warns(UserWarning, match="Most values of 'age' lie outside the fitted range"):
+        model.predict_network(table.assign(age=table["age"] * factor))

@@ -167,3 +167,11 @@ def test_the_lagged_kernel_reads_a_constant_time_as_it_does_the_others():
     model = NetHSIC(attribute_kernel="lagged")
     expected = model.fit(series).network_.scores
     np.testing.assert_allclose(model.fit(spelt).network_.scores, expected)
+
+
+def test_the_lagged_kernel_tells_another_quantity_from_growth():
+    rng, model = np.random.default_rng(0), NetHSIC(attribute_kernel="lagged")
+    series = pd.DataFrame(rng.lognormal(size=(20, 30)))
+    model.fit(series * 2.0 ** np.arange(30))
+    with pytest.warns(UserWarning, match="'elevation' is on another scale"):
+        model.fit(series.assign(elevation=rng.uniform(100, 900, 20)))
