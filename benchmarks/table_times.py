@@ -64,7 +64,7 @@ def commands() -> None:
 
 def sweep() -> None:
     """A step is a rise in time between two sizes, over the rise that n² would explain."""
-    for kernel in "auto", "degree":
+    for kernel in "auto", "degree", "degree_delta", "common_neighbors":
         for name, make in _TABLES.items():
             fits = (partial(NetHSIC(node_kernel=kernel).fit, make(n)) for n in _SIZES)
             seconds = [best_time(fit, least=0.2, budget=1) for fit in fits]

@@ -197,7 +197,7 @@ _PAPER = [
         operator=graphs.gram_of,
         scorer=scorers.common_neighbors,
         finder=RowBounds,
-        work=lambda n, rank: n * (1 + rank / 3),
+        work=lambda n, rank: n * (1 + min(rank / 3, 3 + rank / 10)),
         crowding=4,
         has_two_branches=True,
     ),

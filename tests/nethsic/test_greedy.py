@@ -158,6 +158,36 @@ def test_passing_over_few_nodes_changes_nothing(name, width, power, n_levels, ma
     np.testing.assert_allclose(*gains, rtol=1e-11, atol=1e-8)
 
 
+@settings(max_examples=25)
+@given(
+    n=st.sampled_from([3, 20, 70, 300]),
+    width=st.sampled_from([21, 64]),
+    n_levels=st.sampled_from([0, 20]),
+    max_degree=st.sampled_from([None, 40]),
+    seed=st.integers(0, 2**32),
+)
+def test_streaks_in_a_wide_table_make_the_best_moves(n, width, n_levels, max_degree, seed):
+    random = np.random.default_rng(seed)
+    dense = random.standard_normal((n, width)) + random.standard_normal((n, 1))
+    dense -= dense.mean(axis=0)
+    levels = np.eye(n_levels + 1)[random.integers(n_levels + 1, size=n)]
+    kernel = CentredKernel(dense, sparse.csr_array(levels) if n_levels else None)
+    edges = make_search(kernel, "common_neighbors", max_degree=max_degree).forward(
+        min(3 * n, n * (n - 1) // 2)
+    )
+    features = np.hstack([dense, levels - levels.mean(axis=0)])
+    gram, adjacency = features @ features.T, np.zeros((n, n))
+    sums = np.zeros((n, n))
+    for u, v in edges:
+        gains = np.add.outer(gram.diagonal(), gram.diagonal()) + 2 * (sums + sums.T)
+        has_room = adjacency.sum(axis=1) < (max_degree or n)
+        is_open = np.triu((adjacency == 0) & np.outer(has_room, has_room), 1)
+        assert is_open[min(u, v), max(u, v)]
+        assert gains[u, v] == pytest.approx(gains[is_open].max(), abs=1e-7)
+        adjacency[u, v] = adjacency[v, u] = 1
+        sums[[u, v]] += gram[[v, u]]
+
+
 @pytest.mark.parametrize("name", SKIPPING)
 def test_more_ties_than_a_shortlist_holds(name):
     model = NetHSIC(3, node_kernel=name, attribute_kernel="precomputed").fit(np.eye(150))

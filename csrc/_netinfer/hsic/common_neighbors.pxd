@@ -21,6 +21,13 @@ cdef class LowRankNeighborScorer(NeighborScorer):
     cdef int width
     # The squared length of the sum of each node's neighbours, in the space of features.
     cdef double[::1] squares
+    # Rows of M + M' that `foresee` has left, and each node's row among them, or -1.
+    cdef double[:, ::1] overlaps
+    cdef int[::1] foreseen
+    cdef bint has_foreseen
+
+    # Score these nodes' rows in one product, for `score_row` to read until the next move.
+    cdef int foresee(self, nodes) except -1
 
     # M[u, v]: the sum of K between u and the neighbours of v.
     cdef double pull(self, int u, int v) except? -1 nogil

@@ -75,6 +75,7 @@ cdef class LowRankNeighborScorer(NeighborScorer):
         columns[:self.width] = kernel.coordinates
         self.columns = columns
         self.weights, self.squares = np.empty(2 * self.width), np.zeros(self.n_nodes)
+        self.foreseen = np.full(self.n_nodes, -1, dtype=np.intc)
 
     cdef double overlap(self, int u, int v) except? -1 nogil:
         return self.pull(u, v) + self.pull(v, u)
@@ -86,24 +87,35 @@ cdef class LowRankNeighborScorer(NeighborScorer):
             total += self.columns[k, u] * self.columns[self.width + k, v]
         return total
 
+    cdef int foresee(self, nodes) except -1:
+        columns = np.asarray(self.columns)[:, :self.n_nodes]
+        self.overlaps = np.roll(columns[:, nodes], self.width, axis=0).T @ columns
+        self.has_foreseen, self.foreseen[:] = True, -1
+        np.asarray(self.foreseen)[nodes] = np.arange(len(nodes))
+        return 0
+
     cdef int score_row(self, int u, int start, int direction, double* gains) except -1 nogil:
-        cdef int k
-        for k in range(self.width):
+        cdef const double* columns = &self.columns[0, 0]
+        cdef int k, n_columns = 2 * self.width if self.peak_degree else 0
+        if self.has_foreseen and self.foreseen[u] >= 0:
+            columns, n_columns = &self.overlaps[self.foreseen[u], 0], 1
+            self.weights[0] = 2 * direction
+        for k in range(n_columns // 2):
             self.weights[k] = 2 * direction * self.columns[self.width + k, u]
             self.weights[self.width + k] = 2 * direction * self.columns[k, u]
-        combine(self.path, gains, &self.kernel.diagonal[0], self.kernel.diagonal[u],
-                &self.columns[0, 0], self.columns.shape[1], &self.weights[0], 2 * self.width, start,
-                self.n_nodes)
+        combine(self.path, gains, &self.kernel.diagonal[0], self.kernel.diagonal[u], columns,
+                self.columns.shape[1], &self.weights[0], n_columns, start, self.n_nodes)
         return spend(self.monitor, 2 * self.width * <int64_t>self.n_nodes)
 
     cdef int absorb(self, int u, int v, int direction) except -1 nogil:
         cdef int k
+        self.has_foreseen = False
         for k in range(self.width):
             self.columns[self.width + k, u] += direction * self.kernel.weight(k, v)
         return spend(self.monitor, self.width)
 
     cdef void clear(self) noexcept nogil:
-        self.columns[self.width:, :] = 0
+        self.columns[self.width:, :], self.has_foreseen = 0, False
 
     cdef int update(self, int u, int v, int direction) except -1 nogil:
         NeighborScorer.update(self, u, v, direction)

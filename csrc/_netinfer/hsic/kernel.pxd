@@ -53,6 +53,8 @@ cdef class Kernel:
     cdef double entry(self, int u, int v) noexcept nogil
     # K[u, v] for every v.
     cdef void row(self, int u, double* out) noexcept nogil
+    # The rows of K at these nodes, without the stored rest.
+    cdef object coordinate_rows(self, nodes)
     # For each u in a range, a bound on |K[u, v]| for v != u.
     cdef object largest_entries(self, int start, int stop)
     # Add a multiple of a row of the stored rest. Return the work.

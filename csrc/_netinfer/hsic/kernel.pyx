@@ -120,14 +120,18 @@ cdef class Kernel:
                         grid[down, across] = row[columns[across]]
         return np.asarray(grid)
 
-    cdef object largest_entries(self, int start, int stop):
-        coordinates = np.asarray(self.coordinates)[:self.n_coordinates, :self.n_nodes]
-        cdef double[:, ::1] weights = np.empty((stop - start, self.n_coordinates))
-        cdef int k, u
-        for u in range(start, stop):
+    cdef object coordinate_rows(self, nodes):
+        cdef double[:, ::1] weights = np.empty((len(nodes), self.n_coordinates))
+        cdef int index, k, u
+        for index, u in enumerate(nodes):
             for k in range(self.n_coordinates):
-                weights[u - start, k] = self.weight(k, u)
-        cdef double[:, ::1] rows = np.asarray(weights) @ coordinates
+                weights[index, k] = self.weight(k, u)
+        coordinates = np.asarray(self.coordinates)[:self.n_coordinates, :self.n_nodes]
+        return np.asarray(weights) @ coordinates
+
+    cdef object largest_entries(self, int start, int stop):
+        cdef double[:, ::1] rows = self.coordinate_rows(range(start, stop))
+        cdef int u
         for u in range(start, stop):
             self.add_rest_row(u, 1, &rows[u - start, 0])
             rows[u - start, u] = 0

@@ -1,7 +1,7 @@
 foreach module : [
   'anneal', 'betweenness', 'candidates', 'centrality', 'closeness', 'common_neighbors', 'degree',
   'degree_delta', 'finder', 'greedy', 'kernel', 'lasting_list', 'leading_nodes', 'local',
-  'one_step', 'path_scorer', 'recomputed', 'resolvent', 'row_bounds', 'scorer', 'shortcuts',
+  'one_step', 'path_scorer', 'recomputed', 'resolvent', 'row_bounds', 'rows_ahead', 'scorer', 'shortcuts',
   'shortest_path', 'shortlist', 'streaks', 'swap', 'twins',
 ]
   py.extension_module(module, module + '.pyx', cython_args: cython_args, dependencies: native,

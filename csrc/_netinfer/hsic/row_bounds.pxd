@@ -15,6 +15,8 @@ cdef class RowBounds(Finder):
     # How many of the ceilings that `start_from` took have led, and so needed a scan.
     cdef int n_rescans
 
+    # Rescan the last so many rows of `waiting`.
+    cdef int scan_waiting(self, int count) except -1 nogil
     # Forget every scan. No open pair may gain more than the higher ceiling of its ends.
     cdef void start_from(self, const double[::1] ceilings) noexcept nogil
 

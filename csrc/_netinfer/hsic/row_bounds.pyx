@@ -36,16 +36,20 @@ cdef class RowBounds(Finder):
     cdef int find(self, Move* best) except -1 nogil:
         cdef int leader
         self.scorer.prepare(self.direction)
-        while self.n_waiting:
-            self.n_waiting -= 1
-            self.is_waiting[self.waiting[self.n_waiting]] = False
-            self.rescan(self.waiting[self.n_waiting])
+        self.scan_waiting(self.n_waiting)
         while True:
             leader = self.find_leader(best)
             if leader < 0 or self.changed_at[best.u + best.v - leader] <= self.scanned_at[leader]:
                 return 0
             self.n_rescans += self.scanned_at[leader] < 0
             self.rescan(leader)
+
+    cdef int scan_waiting(self, int count) except -1 nogil:
+        for _ in range(count):
+            self.n_waiting -= 1
+            self.is_waiting[self.waiting[self.n_waiting]] = False
+            self.rescan(self.waiting[self.n_waiting])
+        return 0
 
     cdef void start_from(self, const double[::1] ceilings) noexcept nogil:
         cdef int u

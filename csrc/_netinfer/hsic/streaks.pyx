@@ -12,6 +12,7 @@ from _netinfer.hsic.finder cimport Move, move_of, no_move, precedes
 from _netinfer.hsic.kernel cimport node_rows, padded
 from _netinfer.hsic.loops cimport combine, largest, list_at_least
 from _netinfer.hsic.row_bounds cimport RowBounds
+from _netinfer.hsic.rows_ahead cimport RowsAhead
 from _netinfer.hsic.scorer cimport ADD
 
 cdef enum:
@@ -19,6 +20,11 @@ cdef enum:
     SHORTEST_STREAK = 4
     # The nodes that stand out, such as hubs, are taken to be fewer than this.
     N_OUTLIERS = 32
+    # Up to this width, or a larger one in a long table, lengths are good bounds.
+    NARROW = 20
+    # A product pays for more rows than this, and makes about so many entries.
+    FEW_ROWS = 8
+    ENTRIES_PER_PRODUCT = 1 << 22
     # The cost of a listing, in gains computed: a part for each node, and a fixed part.
     GAINS_PER_NODE = 8
     GAINS_PER_LISTING = 1 << 15
@@ -31,14 +37,22 @@ cdef class Streaks(RowBounds):
     |f[u]|² + |f[v]|² + 2 f[u]·s[v] + 2 f[v]·s[u]. A streak adds the hub's f to the s of each new
     partner, which raises the pairs without the hub by little. It adds their sum c to the hub's s.
     Most of c is a multiple of that s, which scales the hub's gains alike.
+
+    In many dimensions, lengths bound too little. All the partners are then listed, and rows come
+    from matrix products.
     """
 
     cdef LowRankNeighborScorer sums
     # Each node's |f|, and the greatest.
     cdef double[::1] lengths
     cdef double longest
-    # What c has added to the hub's gains: as weights of the coordinates, and by node for the rest.
-    cdef double[::1] pending, rest_rises
+    # What c has added to the hub's gains: as weights of `width` coordinates, and the rest by node.
+    cdef double[::1] pending, rises
+    cdef int width
+    cdef bint is_wide
+    cdef RowsAhead ahead
+    # The partner whose row has yet to be added to `rises`, or -1.
+    cdef int newest
     # The ends of the last move, and how many moves in a row each has been in.
     cdef int ends[2]
     cdef int runs[2]
@@ -62,19 +76,28 @@ cdef class Streaks(RowBounds):
     def __init__(self, LowRankNeighborScorer scorer, Candidates candidates, int direction):
         super().__init__(scorer, candidates, direction)
         self.sums, self.hub, self.is_forward = scorer, NO_HUB, direction == ADD
+        self.is_wide = scorer.width > max(NARROW, sqrt(self.n_nodes) / 2)
+        self.width = 0 if self.is_wide else scorer.width
+        self.ahead = RowsAhead(scorer.kernel) if self.is_wide else None
         self.lengths = np.sqrt(np.maximum(scorer.kernel.diagonal[:self.n_nodes], 0)
                                + 1e-12 * scorer.kernel.magnitude)
         self.longest, self.members, self.size = np.max(self.lengths), None, 8 * sqrt(self.n_nodes)
-        self.rest_rises, self.pending = np.zeros(self.n_nodes), np.zeros(scorer.width + 1)
+        self.rises, self.pending = np.zeros(self.n_nodes), np.zeros(scorer.width + 1)
         self.keys = <Move*>reserve(self.memory, self.n_nodes, sizeof(Move))
         self.is_keyed = np.zeros(self.n_nodes, dtype=np.uint8)
 
     cdef int find(self, Move* best) except -1 nogil:
-        if self.hub != NO_HUB and (self.pick(best) or self.list_and_pick(best)):
-            return 0
+        if self.hub != NO_HUB:
+            if self.is_wide and self.newest >= 0:
+                self.add_row_ahead(self.newest)
+                self.newest = -1
+            if self.pick(best) or self.list_and_pick(best):
+                return 0
         self.hub = NO_HUB
-        # After a long streak, bounds on the rows should save most of the scans that are due.
-        if self.is_forward and self.n_waiting > 4 + self.n_rescans:
+        if self.is_wide:
+            self.scan_by_products()
+        elif self.is_forward and self.n_waiting > 4 + self.n_rescans:
+            # After a long streak, bounds on the rows should save most of the scans that are due.
             with gil:
                 self.start_from(self.row_ceilings())
         RowBounds.find(self, best)
@@ -91,16 +114,36 @@ cdef class Streaks(RowBounds):
         self.is_forward &= not reopened
         if self.hub == NO_HUB:
             return
-        cdef int k, partner = self.members[self.winner], width = self.sums.width
+        cdef int k, partner = self.members[self.winner], width = self.width
         if reopened or u != min(self.hub, partner) or v != max(self.hub, partner):
             self.hub = NO_HUB
             return
         self.added_square += (self.gains[self.winner] - self.table[width, self.winner]
                               + self.scorer.kernel.diagonal[partner])
-        self.table[width, self.winner] = -INFINITY
+        self.table[width, self.winner], self.newest = -INFINITY, partner
         for k in range(width):
             self.pending[k] += 2 * self.scorer.kernel.weight(k, partner)
-        self.scorer.kernel.add_rest_row(partner, 2, &self.rest_rises[0])
+        self.scorer.kernel.add_rest_row(partner, 2, &self.rises[0])
+
+    cdef int scan_by_products(self) except -1 nogil:
+        cdef int count
+        while self.n_waiting > FEW_ROWS and self.sums.peak_degree:
+            count = min(self.n_waiting, max(ENTRIES_PER_PRODUCT // self.n_nodes, FEW_ROWS))
+            with gil:
+                self.sums.foresee(np.asarray(self.waiting[self.n_waiting - count:self.n_waiting]))
+            self.scan_waiting(count)
+        return 0
+
+    cdef int add_row_ahead(self, int partner) except -1 nogil:
+        cdef double weight = 2
+        if self.ahead.row(partner) == NULL:
+            with gil:
+                hopes = np.full(self.n_nodes, -np.inf)
+                hopes[self.members] = self.gains[:self.n_members]
+                self.ahead.fetch(partner, hopes)
+        combine(self.path, &self.rises[0], &self.rises[0], 0, self.ahead.row(partner), 0, &weight,
+                1, 0, self.n_nodes)
+        return spend(self.scorer.monitor, self.scorer.kernel.row_work // 8)
 
     cdef inline int run_of(self, int u) noexcept nogil:
         return self.runs[0] if u == self.ends[0] else self.runs[1] if u == self.ends[1] else 0
@@ -108,10 +151,12 @@ cdef class Streaks(RowBounds):
     cdef int try_streak(self, int hub, Move* best) except -1 nogil:
         cdef double own = self.row_best[hub]
         self.row_best[hub] = -INFINITY
-        # Each end of a pair may become the hub's neighbour.
-        self.rival = (largest(self.path, &self.row_best[0], 0, self.n_padded)
-                      + 4 * self.lengths[hub] * self.longest)
+        self.rival = largest(self.path, &self.row_best[0], 0, self.n_padded)
         self.row_best[hub] = own
+        # Each end of a pair may become the hub's neighbour, which adds twice the other's K with it.
+        self.scorer.kernel.row(hub, &self.row[0])
+        self.row[hub], self.row[self.n_nodes:] = 0, 0
+        self.rival += 4 * largest(self.path, &self.row[0], 0, self.n_padded)
         if best.gain > self.rival:
             self.hub = hub
             if not self.list_and_pick(best):
@@ -131,7 +176,7 @@ cdef class Streaks(RowBounds):
         if self.members is not None:
             self.size *= min(max(sqrt(listing / (self.upkeep + 1)), 0.5), 2)
             self.size = min(max(self.size, 64), self.n_nodes)
-        cdef int size = <int>self.size, width = self.sums.width
+        cdef int size = self.n_nodes if self.is_wide else <int>self.size, width = self.width
         self.largest_multiple = min(size / self.scorer.degrees[self.hub], 1)
         gains = np.asarray(self.row)[:self.n_nodes]
         # The term in a partner's own s does not scale with the others, and may be negative.
@@ -150,16 +195,16 @@ cdef class Streaks(RowBounds):
         self.table, self.gains = table, table[width + 1]
         self.listed_square, self.added_square, self.upkeep = self.sums.squares[self.hub], 0, 0
         self.pending[:] = 0
-        self.rest_rises[:] = 0
+        self.rises[:], self.newest = 0, -1
         return 0
 
     cdef bint pick(self, Move* best) except -1 nogil:
         """Take the best of the listed partners, if it is sure to be the best move."""
-        cdef int at, index, width = self.sums.width, stop = padded(self.n_members)
+        cdef int at, index, width = self.width, stop = padded(self.n_members)
         combine(self.path, &self.gains[0], &self.table[width, 0], 0, &self.table[0, 0],
                 self.table.shape[1], &self.pending[0], width, 0, stop)
-        for index in range(self.n_members if self.scorer.kernel.has_rest else 0):
-            self.gains[index] += self.rest_rises[self.members[index]]
+        for index in range(self.n_members if self.is_wide or self.scorer.kernel.has_rest else 0):
+            self.gains[index] += self.rises[self.members[index]]
         self.upkeep += stop
         spend(self.scorer.monitor, (width + 2) * <Py_ssize_t>stop)
         cdef double top = largest(self.path, &self.gains[0], 0, stop)
