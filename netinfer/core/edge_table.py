@@ -296,7 +296,8 @@ class Join:
         network = Network(pairs.take(order, axis=0), scores[order], self.space)
         network.has_scores = weights is not None
         if table.is_known is not None:
-            network.is_known = _chosen(self._of_pairs(table.is_known), self.present)[order]
+            known = self.space.unique(self.pairs[self._of_pairs(table.is_known)])
+            network.is_known = self.space.are_among(network.edges, known)
         return network
 
     def _of_pairs(self, column: NDArray[Any]) -> NDArray[Any]:

@@ -23,7 +23,7 @@ from netinfer.core.types import Booleans, Numbers
 _NAMING = r"(?:[\W_]?node)?(?:[\W_]?(?:id|name|label))?"
 _SOURCE = re.compile(rf"(?:source|from|src|ego|sender|origin){_NAMING}|.*:start_id.*")
 _TARGET = re.compile(rf"(?:target|to|dst|alter|receiver|dest(?:ination)?){_NAMING}|.*:end_id.*")
-_NAMES_TARGETS = re.compile(rf"{_TARGET.pattern}|target[\W_]?(?:gene|protein|symbol).*")
+_A_TARGET = re.compile(r"target(?:[\W_]?(?:gene|protein|symbol))?")
 _DISTANCE = re.compile(r"cost|dist(?:ance)?(?:[\W_].*)?")
 #: The names of a column of weights, the surest first.
 _WEIGHTS = (
@@ -90,7 +90,8 @@ def paired_names(names: Sequence[str]) -> list[list[int]]:
 
 def is_like_adjacency(values: Numbers) -> bool:
     """Whether a square of numbers is symmetric, or has only zeros on its diagonal."""
-    return np.array_equal(values, values.T) or not values.diagonal().any()
+    is_mirrored = (values == values.T) | np.eye(len(values), dtype=bool)
+    return bool(is_mirrored.all() or not values.diagonal().any())
 
 
 @dataclass
@@ -147,7 +148,11 @@ class TableRules:
                     f"Column {frame.columns[stray[0]]!r} holds no labels of nodes, but "
                     f"{frame.columns[0]!r} does."
                 )
-            if stray and 0 < ends[1] < ends[0] and not self.holds_numbers(sample.iloc[:, 0]):
+            is_rival = not (
+                self.holds_numbers(sample.iloc[:, 0]) or _NO_QUANTITY.fullmatch(names[0])
+            )
+            is_last = bool(stray) and 0 < ends[1] < ends[0] < len(cells)
+            if is_rival and is_last and {*cells[ends[0]]}.isdisjoint(cells[ends[1]]):
                 shown = " or ".join(map(repr, frame.columns[[0, ends[0]]]))
                 raise self.ask_for_ends(f"The edges could start from {shown}.")
             return ends
@@ -165,8 +170,8 @@ class TableRules:
             own = set(cells[0]) - {""}
             if 2 * len(own & {*cells[ends[0]], *cells[ends[1]]}) > len(own):
                 raise self.ask_for_ends(_ONE_EDGE_A_LINE)
-        if _NAMES_TARGETS.fullmatch(names[ends[0]]) or _SOURCE.fullmatch(names[ends[1]]):
-            ends = ends if self.two_mode or paired_names(names) else ends[::-1]
+        if _place(names[ends[0]]) > _place(names[ends[1]]) and not self.two_mode:
+            ends = ends[::-1]
         if ends != [0, 1]:
             shown = " and ".join(repr(frame.columns[at]) for at in ends)
             self.notes.append(f"The edges join {shown}.")
@@ -314,7 +319,7 @@ class TableRules:
         stems = [name.rstrip("0123456789") for name in names[first : first + 3]]
         if len(stems) == 3 and stems[0] != stems[1] == stems[2] != "":
             raise self.ask_for_ends(_ONE_EDGE_A_LINE)
-        for at in _matches(_NAMES_TARGETS, names)[:1]:
+        for at in _matches(_A_TARGET, names)[:1]:
             if at > first + 1 and is_text[at] and not n_known[first + 1]:
                 raise self.ask_for_ends(f"Column {sample.columns[at]!r} could be an end.")
         if len(names) > first + 2 and is_text[first + 2]:
@@ -355,6 +360,13 @@ class TableRules:
                 table.spare = self.weights(spare[0])
             except ValueError as error:
                 table.unclear_weights = f"{self.name}: {error}"
+
+
+def _place(name: str) -> int:
+    """-1 for a source's name, 1 for a target's, and else 0."""
+    return bool(_TARGET.fullmatch(name) or _A_TARGET.fullmatch(name)) - bool(
+        _SOURCE.fullmatch(name)
+    )
 
 
 def _lists_partners(columns: list[Any]) -> bool:

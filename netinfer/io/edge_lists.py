@@ -305,7 +305,9 @@ class FileRules(TableRules):
         if side == [str(row + 1) for row in range(len(side))]:
             # Beside 1 and 2, X1 and X2, or V1 and V2, are R's names for any columns.
             is_respelled = (
-                top in (in_r, [f"V{name}" for name in side])
+                len(side) > 2
+                and top in (in_r, [f"V{name}" for name in side])
+                and top[0] not in self.nodes
                 and all(self.holds_numbers(cells) for _, cells in frame.iloc[:, 1:4].items())
                 and is_like_adjacency(self.numbers(frame.iloc[:50, 1:51]))
             )

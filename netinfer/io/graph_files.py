@@ -187,10 +187,11 @@ def _pajek(source: Source) -> Graph:
             if odd := re.search(r"\S*(?:,|NA|NaN)\S*", body):
                 raise SyntaxError(f"{odd[0]!r} is not a number with a decimal point.")
             source.check_declared(int(sizes[0]) * len(parts) // 10)
+            body = re.sub(r"(?<!\d)\.(?=\d)", "0.", body)  # igraph stops at `.5`.
             edges = _by_igraph(source, f"{opening}*{kind}\n{body}", "Pajek").edges
             edges = _with_type(edges, not kind.startswith("edges"))
-            arcs = {*zip(edges["source"], edges["target"], strict=True)} if kind == "matrix" else ()
-            if kind == "matrix" and (sizes[1:] or all(arc[::-1] in arcs for arc in arcs)):
+            arcs = {*edges.itertuples(index=False, name=None)} if kind == "matrix" else ()
+            if kind == "matrix" and (sizes[1:] or arcs == {(v, u, *rest) for u, v, *rest in arcs}):
                 del edges["TYPE"]  # Such a matrix may be of any network.
             relation = re.findall(r':\s*(\d+)\s*"?([^"]*)', title)
             parts.append(

@@ -24,7 +24,7 @@ from netinfer.tables.numbers import NumberTexts
 _YEAR = re.compile(r"(?:1[7-9]|2[01])\d\d")
 _NAMELESS = ("", "Unnamed: 0")
 # A gene's place and number, which matrices of counts give before their samples.
-_LOCUS = r"chr(?:om(?:osome)?)?|start|end|strand|length|width|entrez.*|(?:.*[\W_]|gene)?id"
+_LOCUS = r"chr(?:om(?:osome)?)?|start|end|strand|length|width|entrez.*|(?:gene|probe)[\W_]?id"
 _MOST_HINTS, _WIDE = 10, 500
 
 

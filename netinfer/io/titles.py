@@ -52,8 +52,10 @@ def _count_comments(cells: NDArray[Any], separator: str) -> int:
         count = next((at for at in range(count) if not _COMMENT.match(cells[at, 0])), count)
     # cBioPortal describes each column in full rows of comments, above the true header.
     n_marked = next((at for at, row in enumerate(cells) if not row[0].startswith("#")), 0)
-    if n_marked > count + 2 and LABEL_HEADING.fullmatch(cells[n_marked, 0]):
-        return n_marked
+    if n_marked > count + 2 and LABEL_HEADING.fullmatch((header := cells[n_marked])[0]):
+        others = [*cells[n_marked:, 0], *cells[:, 1:2].flat]
+        if not (has_numbers(header) or any(cell.startswith("#") for cell in others)):
+            return n_marked
     return min(count, len(cells) - 1)
 
 

@@ -336,8 +336,8 @@ def test_a_weighted_matrix_may_have_labels_only_along_the_top():
 
 @pytest.mark.parametrize("name", ["Entrez_Gene_Id", "EntrezID", "GeneID"])
 def test_the_number_of_a_gene_is_no_sample(name):
-    text = f"Hugo_Symbol\t{name}\tfluid\ts2\nTP53\t7157\t1.5\t2\nMYC\t4609\t4\t5\n"
-    assert read_table(io.StringIO(text), transpose=True).index.tolist() == ["fluid", "s2"]
+    text = f"Hugo_Symbol\t{name}\tID\tpat_ID\nTP53\t7157\t1.5\t2\nMYC\t4609\t4\t5\n"
+    assert read_table(io.StringIO(text), transpose=True).index.tolist() == ["ID", "pat_ID"]
 
 
 def test_cbioportal_describes_its_columns_above_the_header():
@@ -352,12 +352,44 @@ def test_stata_gives_reasons_for_its_blanks():
     assert table["file"].tolist() == [".c", ".h", ".c", ".h"]
 
 
-@pytest.mark.parametrize(("last_row", "directed"), [("0 0", True), ("1 0", False)])
+@pytest.mark.parametrize(("last_row", "directed"), [("0 0", True), (".5 0", True), ("1 0", False)])
 def test_a_pajek_matrix_holds_arcs(last_row, directed):
     read = network(f'*Vertices 2\n1 "a"\n2 "b"\n*Matrix\n0 1\n{last_row}\n')
-    assert (read.directed, edges(read)) == (directed, {"a-b": 1})
+    assert read.directed == directed
+    assert (read.nodes[read.edges[0]].tolist(), read.scores[0]) == (["a", "b"], 1)
 
 
 def test_the_status_of_an_edge_follows_it_through_the_ranking():
-    read = network("source,target,score,status\na,b,.2,predicted\nb,c,1,known\nc,b,.1,predicted\n")
+    read = network("source,target,score,status\na,b,.2,predicted\nb,c,1,predicted\nc,b,.1,known\n")
     assert read.to_frame()["status"].tolist() == ["known", "predicted"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "date,to,from\n2020-01-01,b,a\n2020-01-02,c,b\n",
+        "subject,to,from\nHello,b,a\nThanks,c,b\n",
+        "target_gene,target_protein,weight\na,b,2\nb,c,1\n",
+        "regulator,gene,target_gene_biotype\na,b,coding\nb,c,lnc\n",
+    ],
+)
+def test_other_columns_leave_plain_ends_alone(text):
+    read = network(text, directed=True)
+    assert read.nodes[read.edges].tolist() == [["a", "b"], ["b", "c"]]
+
+
+def test_r_s_numbered_columns_may_be_a_second_side_or_two_ends():
+    text = ",V1,V2,V3\n1,0,1,1\n2,1,0,0\n3,0,1,0\n"
+    assert len(network(text, ["1", "2", "3"], partners=["V1", "V2", "V3"]).edges) == 4
+    assert edges(network(",V1,V2\n1,0,1\n2,2,0\n")) == {"0-1": 1, "0-2": 1}
+    assert edges(network(",V1,V2,V3\n1,NA,1,0\n2,1,NA,1\n3,0,1,NA\n")) == {"1-2": 1, "2-3": 1}
+
+
+def test_a_pajek_weight_may_start_with_its_point():
+    assert edges(network("*Vertices 3\n*Edges\n1 2 .5\n2 3 1.5\n")) == {"1-2": 0.5, "2-3": 1.5}
+
+
+def test_hashtags_above_a_word_such_as_name_are_no_comments():
+    assert len(network("#a,#b\n#b,#c\n#c,#d\n#d,#a\nname,#a\nx,y\n").edges) == 6
+    table = read_table(io.StringIO("#tag,n,m\n#a,1,2\n#b,3,4\n#c,5,1\nname,3,3\nd,1,1\n"))
+    assert table["n"].tolist() == [1, 3, 5, 3, 1]
