@@ -188,6 +188,19 @@ def test_streaks_in_a_wide_table_make_the_best_moves(n, width, n_levels, max_deg
         sums[[u, v]] += gram[[v, u]]
 
 
+@pytest.mark.parametrize("name", ["degree", "degree_delta"])
+@settings(max_examples=20)
+@given(seed=st.integers(0, 2**32), scale=st.sampled_from([0.01, 1]))
+def test_features_of_one_node_hide_no_move(name, seed, scale):
+    random, n = np.random.default_rng(seed), 12
+    dense = scale * random.standard_normal((n, 2))
+    thin = np.hstack([np.diag(random.uniform(0, 3, n)), random.random((n, 3)) < 0.2])
+    kernel = CentredKernel(dense - dense.mean(axis=0), sparse.csr_array(thin))
+    features = np.hstack([dense, thin])
+    edges = make_search(kernel, name).forward(2 * n)
+    assert oracles.is_forward(features @ features.T, as_tuples(edges), name)
+
+
 @pytest.mark.parametrize("name", SKIPPING)
 def test_more_ties_than_a_shortlist_holds(name):
     model = NetHSIC(3, node_kernel=name, attribute_kernel="precomputed").fit(np.eye(150))

@@ -60,9 +60,13 @@ cdef class Kernel:
             offset = sparse @ mean - np.square(mean).sum() / 2
             columns[self.rank, :self.n_nodes], columns[self.rank + 1, :self.n_nodes] = offset, 1
             rest_diagonal[:self.n_nodes] = norms = sparse.multiply(sparse).sum(axis=1)
-            diagonal[:self.n_nodes] = extent[:self.n_nodes] = norms - 2 * offset
+            diagonal[:self.n_nodes] = norms - 2 * offset
+            # A feature that only one node has, such as a blank's, adds to no other entry.
+            is_shared = np.bincount(sparse.indices, minlength=sparse.shape[1]) > 1
+            of_shared = sparse.multiply(sparse) @ is_shared + 2 * np.abs(offset)
+            extent[:self.n_nodes] = min(of_shared, norms - 2 * offset, key=np.sum)
             self.row_work += sparse.nnz
-        self.rest_magnitude = max(magnitude, extent.max(), np.abs(rest_diagonal).max())
+        self.rest_magnitude = max(magnitude, diagonal.max(), extent.max(), np.abs(rest_diagonal).max())
         norms = np.square(columns[:self.rank]).sum(axis=0)
         diagonal += norms
         extent += norms
