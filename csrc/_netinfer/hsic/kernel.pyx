@@ -66,7 +66,8 @@ cdef class Kernel:
             of_shared = sparse.multiply(sparse) @ is_shared + 2 * np.abs(offset)
             extent[:self.n_nodes] = min(of_shared, norms - 2 * offset, key=np.sum)
             self.row_work += sparse.nnz
-        self.rest_magnitude = max(magnitude, diagonal.max(), extent.max(), np.abs(rest_diagonal).max())
+        self.rest_magnitude = max(magnitude, diagonal.max(), extent.max(),
+                                  np.abs(rest_diagonal).max())
         norms = np.square(columns[:self.rank]).sum(axis=0)
         diagonal += norms
         extent += norms
