@@ -201,7 +201,7 @@ class Inputs:
         return table
 
     def read_ranking(self, path: str, labels: Labels | None) -> EdgeTable:
-        """It keeps its known edges under any --where, since they would else count as misses."""
+        """A ranking. --where does not drop its known edges, which would then count as misses."""
         table = self.read_edge_table(path, labels)
         if table.is_known is None or "status" not in self.where:
             return table

@@ -23,6 +23,7 @@ from netinfer.core.types import Booleans, Numbers
 _NAMING = r"(?:[\W_]?node)?(?:[\W_]?(?:id|name|label))?"
 _SOURCE = re.compile(rf"(?:source|from|src|ego|sender|origin){_NAMING}|.*:start_id.*")
 _TARGET = re.compile(rf"(?:target|to|dst|alter|receiver|dest(?:ination)?){_NAMING}|.*:end_id.*")
+# Unlike `to` or `destination`, these suggest an end even where no column names a source.
 _A_TARGET = re.compile(r"target(?:[\W_]?(?:gene|protein|symbol))?")
 _DISTANCE = re.compile(r"cost|dist(?:ance)?(?:[\W_].*)?")
 #: The names of a column of weights, the surest first.
