@@ -11,7 +11,6 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
@@ -28,9 +27,8 @@ _UNPACKERS: dict[bytes, Callable[..., Any]] = {
     b"\xfd7zXZ": lzma.open,
 }
 _MEMORY_PER_BYTE = 30
-# Whole blocks and four more bytes, so that no encoding's characters are cut.
-_AROUND_ACCENTS = re.compile(rb"(?s)(?:[\0-\x7f]{32})*+((?:(?![\0-\x7f]{32}).{1,32})*+.{0,4})")
-_SAMPLE = 2**20
+# The encodings of classic Mac OS are often preferred wrongly to Windows-1252.
+_ERAS = chardet.EncodingEra.ALL & ~chardet.EncodingEra.LEGACY_MAC
 WORKBOOK, PARQUET = b"PK\x03\x04", b"PAR1\x15"  # The first bytes of each.
 
 
@@ -82,8 +80,8 @@ class Source:
 
     def _recoded(self, data: bytes) -> bytes:
         named = None if self.has_byte_order_mark else self.encoding
-        sample = b"" if named else _accents_of(data)
-        encoding = named or chardet.detect(sample or data, max_bytes=_SAMPLE)["encoding"]
+        reach = 2**20 if data.isascii() else len(data)  # The only accent may come last.
+        encoding = named or chardet.detect(data, max_bytes=reach, encoding_era=_ERAS)["encoding"]
         if encoding is None:
             raise ValueError("This is not text, .xlsx or Parquet. Save it as CSV or .xlsx.")
         if encoding == "ascii" and not named:
@@ -92,9 +90,10 @@ class Source:
             text = data.decode(encoding)
         except (LookupError, UnicodeError) as error:
             raise ValueError(f"{error}. Name the encoding with {option('encoding')}.") from None
-        if not (named or encoding.lower().startswith("utf")):
-            start = (sample or data)[:9999].decode(encoding, "ignore")
-            shown = list_some(re.findall(r"\w{0,12}[^\0-\x7f]\w{0,12}", start)[:3]) or "the accents"
+        if not (named or encoding.lower().startswith("utf") or text.isascii()):
+            start = max(0, next(re.finditer(r"[^\0-\x7f]", text)).start() - 12)
+            words = re.findall(r"\w{0,12}[^\0-\x7f]\w{0,12}", text[start : start + 9999])
+            shown = list_some(words[:3])
             note = f"Read as {encoding}, which gives {shown}. If that looks wrong,"
             self.note(f"{note} pass {option('encoding')}.", self.choices)
         return text.encode()
@@ -137,14 +136,6 @@ def open_source(file: PathOrStream, encoding: str | None = None) -> Iterator[Sou
     except ValueError as error:
         error.args = (" ".join([f"{source.name}: {error}", *source.choices]),)
         raise
-
-
-def _accents_of(data: bytes) -> bytes:
-    """The bytes around any accents, since the detector weighs only the start of what it gets."""
-    runs = () if data.isascii() else islice(_AROUND_ACCENTS.finditer(data), 10_000)
-    # In a short sample, padding would pass for binary data. UTF-16 shows its zeros early.
-    padding = b"" if b"\0" in data[:1000] else b"\0\x1a"
-    return b"".join(run[1] for run in runs).translate(None, padding)
 
 
 def _unpack(source: Source, packed: IO[bytes], unpacker: Callable[..., Any]) -> bytes:

@@ -137,17 +137,28 @@ def test_a_detected_encoding_is_reported_with_what_it_gave():
     assert "which gives 'José', 'García', 'María'" in table.attrs["notes"][0]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1251"])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 def test_an_accent_far_into_a_file(encoding):
-    rows = "".join(f"{row},{'x' * 100_000}\n" for row in range(20))
-    text = f"n,x\n{rows}Москва,столица России\nНовгород,очень старый город\n"
-    assert read(text.encode(encoding)).index[-2] == "Москва"
+    rows = "".join(f"{row},{'the same old story ' * 5000}\n" for row in range(20))
+    assert read(f"name,notes\n{rows}José,none\n".encode(encoding)).index[-1] == "José"
+
+
+def people(n_rows):
+    names = ["Anna Smith", "Peter Meyer", "Laura Garcia", "Erik Berg", "Julia Rossi"]
+    return "name,age\n" + "".join(f"{names[row % 5]} {row},{row % 90}\n" for row in range(n_rows))
+
+
+@pytest.mark.parametrize("n_rows", [30, 300])
+@pytest.mark.parametrize("name", ["José", "Müller", "François", "Søren", "Zoë", "Peña", "Straße"])
+def test_a_lone_accent_among_western_names(name, n_rows):
+    table = read(f"{people(n_rows)}{name} Brown,40\n".encode("cp1252"))
+    assert table.index[-1] == f"{name} Brown"
+    assert f"which gives '{name}'" in table.attrs["notes"][0]
 
 
 @pytest.mark.parametrize("end", [",1\n\x1a", ",1\n" + "\0" * 20, "\0" * 6 + ",1\n"])
 def test_padding_beside_a_lone_accent_is_not_taken_for_binary_data(end):
-    rows = "".join(f"n{row},{row}\n" for row in range(500))
-    assert read(f"n,x\n{rows}José{end}".encode("cp1252")).index[-1] == "José"
+    assert read(f"{people(500)}José{end}".encode("cp1252")).index[-1] == "José"
 
 
 def test_a_long_line_that_a_short_one_makes_up_for_is_refused_wherever_it_stands():
