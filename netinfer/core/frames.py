@@ -197,8 +197,8 @@ class TableRules:
             table.ranks = self.weights(rest.pop(at, frame.iloc[:, at])).astype(np.float64)
         for at in _matches("status", names)[:1]:
             codes, kinds = pd.factorize(frame.iloc[:, at], use_na_sentinel=False)
-            if len(kinds) and set(plain(kinds)) <= set(STATUS):
-                table.is_known = np.array([each == "known" for each in plain(kinds)])[codes]
+            if (statuses := plain(kinds)) and set(statuses) <= set(STATUS):
+                table.is_known = np.array([each == "known" for each in statuses])[codes]
                 rest.pop(at, None)
         is_directed = None
         for at in _matches("type|directed", names)[:1]:  # As Gephi and Cytoscape write them.

@@ -136,6 +136,11 @@ def _by_igraph(source: Source, text: str, form: str) -> Graph:
     return Graph(nodes.assign(id=nodes.get("id", nodes.index + 1)), edges)
 
 
+def _is_symmetric(edges: pd.DataFrame) -> bool:
+    arcs = {*edges.itertuples(index=False, name=None)}
+    return all((v, u, *rest) in arcs for u, v, *rest in arcs)
+
+
 def _with_type(edges: pd.DataFrame, is_directed: Any) -> pd.DataFrame:
     """The edges with their directions, which come before any `type` of the file's own."""
     kinds = np.where(np.broadcast_to(is_directed, len(edges)), "directed", "undirected")
@@ -190,8 +195,7 @@ def _pajek(source: Source) -> Graph:
             body = re.sub(r"(?<!\d)\.(?=\d)", "0.", body)  # igraph stops at `.5`.
             edges = _by_igraph(source, f"{opening}*{kind}\n{body}", "Pajek").edges
             edges = _with_type(edges, not kind.startswith("edges"))
-            arcs = {*edges.itertuples(index=False, name=None)} if kind == "matrix" else ()
-            if kind == "matrix" and (sizes[1:] or arcs == {(v, u, *rest) for u, v, *rest in arcs}):
+            if kind == "matrix" and (sizes[1:] or _is_symmetric(edges)):
                 del edges["TYPE"]  # Such a matrix may be of any network.
             relation = re.findall(r':\s*(\d+)\s*"?([^"]*)', title)
             parts.append(

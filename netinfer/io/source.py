@@ -80,7 +80,7 @@ class Source:
 
     def _recoded(self, data: bytes) -> bytes:
         named = None if self.has_byte_order_mark else self.encoding
-        reach = 2**20 if data.isascii() else len(data)  # The only accent may come last.
+        reach = 2**20 if named or data.isascii() else len(data)  # The only accent may come last.
         encoding = named or chardet.detect(data, max_bytes=reach, encoding_era=_ERAS)["encoding"]
         if encoding is None:
             raise ValueError("This is not text, .xlsx or Parquet. Save it as CSV or .xlsx.")
@@ -90,8 +90,9 @@ class Source:
             text = data.decode(encoding)
         except (LookupError, UnicodeError) as error:
             raise ValueError(f"{error}. Name the encoding with {option('encoding')}.") from None
-        if not (named or encoding.lower().startswith("utf") or text.isascii()):
-            start = max(0, next(re.finditer(r"[^\0-\x7f]", text)).start() - 12)
+        is_guess = not (named or encoding.lower().startswith("utf"))
+        if is_guess and (accent := re.search(r"[^\0-\x7f]", text)):
+            start = max(0, accent.start() - 12)
             words = re.findall(r"\w{0,12}[^\0-\x7f]\w{0,12}", text[start : start + 9999])
             shown = list_some(words[:3])
             note = f"Read as {encoding}, which gives {shown}. If that looks wrong,"
