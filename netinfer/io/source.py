@@ -27,8 +27,8 @@ _UNPACKERS: dict[bytes, Callable[..., Any]] = {
     b"\xfd7zXZ": lzma.open,
 }
 _MEMORY_PER_BYTE = 30
-# The encodings of classic Mac OS are often preferred wrongly to Windows-1252.
-_ERAS = chardet.EncodingEra.ALL & ~chardet.EncodingEra.LEGACY_MAC
+# The encodings of DOS, classic Mac OS and the like are often preferred wrongly to Windows-1252.
+_ERAS = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO
 WORKBOOK, PARQUET = b"PK\x03\x04", b"PAR1\x15"  # The first bytes of each.
 
 

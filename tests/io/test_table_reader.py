@@ -156,6 +156,11 @@ def test_a_lone_accent_among_western_names(name, n_rows):
     assert f"which gives '{name}'" in table.attrs["notes"][0]
 
 
+@pytest.mark.parametrize("name", ["Åland", "Curaçao", "Özil", "Çelik", "µg"])
+def test_windows_text_is_not_taken_for_that_of_an_obsolete_system(name):
+    assert read(f"{people(30)}{name} Brown,40\n".encode("cp1252")).index[-1] == f"{name} Brown"
+
+
 @pytest.mark.parametrize("end", [",1\n\x1a", ",1\n" + "\0" * 20, "\0" * 6 + ",1\n"])
 def test_padding_beside_a_lone_accent_is_not_taken_for_binary_data(end):
     assert read(f"{people(500)}José{end}".encode("cp1252")).index[-1] == "José"
