@@ -149,16 +149,17 @@ def people(n_rows):
 
 
 @pytest.mark.parametrize("n_rows", [30, 300])
-@pytest.mark.parametrize("name", ["José", "Müller", "François", "Søren", "Zoë", "Peña", "Straße"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("José", "Müller", "François", "Søren", "Zoë", "Peña", "Straße"),
+        *("Åland", "Curaçao", "Özil", "Çelik", "µg"),  # These can pass for DOS or HP text.
+    ],
+)
 def test_a_lone_accent_among_western_names(name, n_rows):
     table = read(f"{people(n_rows)}{name} Brown,40\n".encode("cp1252"))
     assert table.index[-1] == f"{name} Brown"
     assert f"which gives '{name}'" in table.attrs["notes"][0]
-
-
-@pytest.mark.parametrize("name", ["Åland", "Curaçao", "Özil", "Çelik", "µg"])
-def test_windows_text_is_not_taken_for_that_of_an_obsolete_system(name):
-    assert read(f"{people(30)}{name} Brown,40\n".encode("cp1252")).index[-1] == f"{name} Brown"
 
 
 @pytest.mark.parametrize("end", [",1\n\x1a", ",1\n" + "\0" * 20, "\0" * 6 + ",1\n"])
