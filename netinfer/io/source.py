@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
-import chardet
+from turbohtml.detect import detect
 
 from netinfer.core.errors import list_some, option
 from netinfer.core.resources import require_memory
@@ -27,8 +27,6 @@ _UNPACKERS: dict[bytes, Callable[..., Any]] = {
     b"\xfd7zXZ": lzma.open,
 }
 _MEMORY_PER_BYTE = 30
-# The encodings of DOS, classic Mac OS and the like are often preferred wrongly to Windows-1252.
-_ERAS = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO
 WORKBOOK, PARQUET = b"PK\x03\x04", b"PAR1\x15"  # The first bytes of each.
 
 
@@ -53,7 +51,9 @@ class Source:
 
     @property
     def has_byte_order_mark(self) -> bool:
-        return self.starts_with(codecs.BOM_UTF8, codecs.BOM_LE, codecs.BOM_BE, codecs.BOM_UTF32_BE)
+        """That of UTF-8 or UTF-16. UTF-32's can start the same, but the detector lacks it."""
+        is_marked = self.starts_with(codecs.BOM_UTF8, codecs.BOM_LE, codecs.BOM_BE)
+        return is_marked and not self.starts_with(codecs.BOM_UTF32_LE)
 
     @property
     def is_typed(self) -> bool:
@@ -76,26 +76,28 @@ class Source:
         content = self.content
         data = content.encode() if isinstance(content, str) else self._recoded(content)
         data = data.removeprefix(codecs.BOM_UTF8)
+        if 100 * len(re.findall(rb"[\0-\x08]", head := data[:8192])) > len(head):
+            raise ValueError(
+                "This is not text, .xlsx or Parquet. Save it as CSV or .xlsx. If it is UTF-32, or "
+                f"UTF-16 with no byte-order mark, say so with {option('encoding')}."
+            )
         return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
 
     def _recoded(self, data: bytes) -> bytes:
         named = None if self.has_byte_order_mark else self.encoding
-        reach = 2**20 if named or data.isascii() else len(data)  # The only accent may come last.
-        encoding = named or chardet.detect(data, max_bytes=reach, encoding_era=_ERAS)["encoding"]
-        if encoding is None:
-            raise ValueError("This is not text, .xlsx or Parquet. Save it as CSV or .xlsx.")
-        if encoding == "ascii" and not named:
+        if not named and data.isascii():
             return data
-        try:
-            text = data.decode(encoding)
+        found = detect(data)
+        try:  # Python's own codecs refuse bad bytes, but lack some of the older encodings.
+            text = data.decode(str(named or (found.encoding if found.bom else found.codec)))
         except (LookupError, UnicodeError) as error:
             raise ValueError(f"{error}. Name the encoding with {option('encoding')}.") from None
-        is_guess = not (named or encoding.lower().startswith("utf"))
+        is_guess = not (named or found.bom or found.encoding == "UTF-8")
         if is_guess and (accent := re.search(r"[^\0-\x7f]", text)):
             start = max(0, accent.start() - 12)
             words = re.findall(r"\w{0,12}[^\0-\x7f]\w{0,12}", text[start : start + 9999])
             shown = list_some(words[:3])
-            note = f"Read as {encoding}, which gives {shown}. If that looks wrong,"
+            note = f"Read as {found.encoding}, which gives {shown}. If that looks wrong,"
             self.note(f"{note} pass {option('encoding')}.", self.choices)
         return text.encode()
 

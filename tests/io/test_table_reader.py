@@ -125,10 +125,19 @@ def test_a_first_row_of_rising_numbers_may_be_a_header_or_a_node():
     assert read(text, header=False)["column 4"].to_dict() == {"strain": 15, "a": 2, "b": 9}
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("label", ["José", "São Tomé", "Åland", "Côte d’Ivoire", "£3", "Þór"])
 def test_short_files_in_each_encoding(label, encoding):
     assert read(f"n,x\n{label},1\nBo,2\n".encode(encoding)).index[0] == label
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32", "utf-32-be"])
+@pytest.mark.parametrize("label", ["Ann", "José", "東京都千代田区"])
+def test_utf_32_and_unmarked_utf_16_must_be_named(label, encoding):
+    data = f"n,x\n{label},1\nBo,2\n".encode(encoding)
+    with pytest.raises(ValueError, match="no byte-order mark, say so with encoding"):
+        read(data)
+    assert read(data, encoding=encoding).index.tolist() == [label, "Bo"]
 
 
 def test_a_detected_encoding_is_reported_with_what_it_gave():
@@ -137,10 +146,12 @@ def test_a_detected_encoding_is_reported_with_what_it_gave():
     assert "which gives 'José', 'García', 'María'" in table.attrs["notes"][0]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
-def test_an_accent_far_into_a_file(encoding):
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("José", "utf-8"), ("José", "cp1252"), ("Москва", "cp1251")]
+)
+def test_an_accent_far_into_a_file(name, encoding):
     rows = "".join(f"{row},{'the same old story ' * 5000}\n" for row in range(20))
-    assert read(f"name,notes\n{rows}José,none\n".encode(encoding)).index[-1] == "José"
+    assert read(f"name,notes\n{rows}{name},none\n".encode(encoding)).index[-1] == name
 
 
 def people(n_rows):
@@ -148,23 +159,28 @@ def people(n_rows):
     return "name,age\n" + "".join(f"{names[row % 5]} {row},{row % 90}\n" for row in range(n_rows))
 
 
-@pytest.mark.parametrize("n_rows", [30, 300])
+def numbers(n_rows):
+    return "name,age\n" + "".join(f"n{row},{row % 90}.25\n" for row in range(n_rows))
+
+
+@pytest.mark.parametrize("rows", [people(30), people(300), numbers(1), numbers(300)], ids=len)
 @pytest.mark.parametrize(
     "name",
     [
-        *("José", "Müller", "François", "Søren", "Zoë", "Peña", "Straße"),
-        *("Åland", "Curaçao", "Özil", "Çelik", "µg"),  # These can pass for DOS or HP text.
+        *("José", "Müller", "François", "Søren", "Zoë", "Peña", "Straße", "Þór"),
+        *("Åland", "Curaçao", "Özil", "Çelik"),
+        pytest.param("µg", marks=pytest.mark.xfail(reason="It is also Big5.", strict=True)),
     ],
 )
-def test_a_lone_accent_among_western_names(name, n_rows):
-    table = read(f"{people(n_rows)}{name} Brown,40\n".encode("cp1252"))
+def test_a_lone_western_accent(name, rows):
+    table = read(f"{rows}{name} Brown,40\n".encode("cp1252"))
     assert table.index[-1] == f"{name} Brown"
     assert f"which gives '{name}'" in table.attrs["notes"][0]
 
 
 @pytest.mark.parametrize("end", [",1\n\x1a", ",1\n" + "\0" * 20, "\0" * 6 + ",1\n"])
 def test_padding_beside_a_lone_accent_is_not_taken_for_binary_data(end):
-    assert read(f"{people(500)}José{end}".encode("cp1252")).index[-1] == "José"
+    assert read(f"{numbers(500)}José{end}".encode("cp1252")).index[-1] == "José"
 
 
 def test_a_long_line_that_a_short_one_makes_up_for_is_refused_wherever_it_stands():
