@@ -85,7 +85,7 @@ def random_distances(rng, first, second, is_one_table):
     points = np.rint(grid * rng.standard_normal((first + second, width)))
     groups = rng.integers(rng.choice([1, 1, 2, 5]), size=first + second)
     across = slice(0, first) if is_one_table else slice(first, None)
-    metric = str(rng.choice(["sqeuclidean", "euclidean", "cityblock"]))
+    metric = str(rng.choice(["sqeuclidean", "euclidean", "cityblock", "chebyshev", "hamming"]))
     costs = cdist(points[:first], points[across], metric)
     caliper = None
     if rng.random() < 0.5:

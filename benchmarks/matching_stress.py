@@ -25,6 +25,14 @@ from benchmarks import matching_sides
 from netinfer import InfeasibleError, KnownPairs, match_points, min_weight_b_matching
 from netinfer.matching.restricted import RestrictedSolve, Stalled
 
+METRIC_SHARES = {
+    "sqeuclidean": 0.45,
+    "euclidean": 0.25,
+    "cityblock": 0.1,
+    "chebyshev": 0.1,
+    "canberra": 0.1,
+}
+
 
 def random_points(rng, n_nodes):
     """Generic points, or a shape that breeds blossoms or ties."""
@@ -61,7 +69,7 @@ def random_instance(rng):
     method = "reduction" if rng.random() < 0.3 else "direct"
     if form == "points":
         points = random_points(rng, n_nodes)
-        metric = rng.choice(["sqeuclidean", "euclidean", "cityblock"], p=[0.6, 0.3, 0.1])
+        metric = rng.choice(list(METRIC_SHARES), p=list(METRIC_SHARES.values()))
         call = partial(match_points, points, metric=str(metric), method=method)
         costs = squareform(pdist(points, metric))
     else:

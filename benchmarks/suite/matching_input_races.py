@@ -54,9 +54,11 @@ def _against_faiss(make, metric):
     points = make()
     is_binary = points.dtype == bool
     rows = np.packbits(points, axis=1) if is_binary else points
+    names = {"cityblock": "L1", "braycurtis": "BrayCurtis", "canberra": "Canberra"}
+    width, code = points.shape[1], getattr(faiss, f"METRIC_{names.get(metric, 'L2')}")
 
     def search():
-        index = (faiss.IndexBinaryFlat if is_binary else faiss.IndexFlatL2)(points.shape[1])
+        index = faiss.IndexBinaryFlat(width) if is_binary else faiss.IndexFlat(width, code)
         index.add(rows)
         index.search(rows, 11)
 
@@ -165,6 +167,15 @@ RACES = [
                 for each in ("hamming", "jaccard")
             ),
         ]
+    ),
+    *(
+        Race(
+            f"{metric}, b = 10; 5,000 samples of 300 species",
+            "faiss, flat",
+            1,
+            partial(_against_faiss, partial(inputs.abundances, 5_000), metric),
+        )
+        for metric in ("cityblock", "braycurtis", "canberra")
     ),
     Race("cosine, b = 10; 10,000 sparse documents", "scikit-learn's kNN", 2, _on_documents),
 ]

@@ -100,6 +100,13 @@ def fingerprints(n_points):
     return _rng().random((n_points, 1024)) < 0.5 / np.sqrt(np.arange(1, 1025))
 
 
+def abundances(n_samples):
+    """Counts of 300 species, a few common and many rare, in samples of unequal depth."""
+    rng = _rng()
+    means = np.outer(rng.lognormal(0, 0.5, n_samples), rng.lognormal(0, 2, 300))
+    return rng.negative_binomial(0.5, 0.5 / (0.5 + means)).astype(np.float32)
+
+
 def tf_idf(n_documents):
     """Eighty words a document, drawn by Zipf's law from 12,000."""
     shares = 1 / np.arange(1, 12_001)

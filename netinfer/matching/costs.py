@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 #: Sorted vertices, and a run of others -> the costs from each of the first to each of the second.
 CostBlock: TypeAlias = Callable[[Integers, slice], Floats]
 
+_NAME_OF_NORM = {1: "cityblock", 2: "sqeuclidean", np.inf: "chebyshev"}
+
 
 @dataclass(frozen=True, eq=False)
 class EdgeCosts:
@@ -183,6 +185,7 @@ class Loss:
 class PointCosts(PairCosts):
     """The squared distance plus both points' `spreads`, or the root of that; then any `loss`.
 
+    The distance is in the `norm` of order 1, 2 or infinity. Only 2 allows spreads and categories.
     Each of the `categories` adds to the square what its 0/1 columns would, on average for a blank.
     """
 
@@ -191,17 +194,19 @@ class PointCosts(PairCosts):
     spreads: Floats | None = None
     loss: Loss | None = None
     categories: "tuple[Category, ...]" = ()
+    norm: float = 2
 
     @property
     def work(self) -> int:
         return int(self.points.shape[1]) + len(self.categories)
 
     def block(self, rows: Integers, columns: slice) -> Floats:
-        squares = distances(self.points[rows], self.points[columns], "sqeuclidean")
+        block = distances(self.points[rows], self.points[columns], _NAME_OF_NORM[self.norm])
+        squares = block if self.norm == 2 else np.square(block)
         return self._from_squares(squares, rows[:, None], np.arange(columns.start, columns.stop))
 
     def of(self, pairs: Integers) -> Floats:
-        return self._from_squares(squared_distances(self.points, pairs), *pairs.T)
+        return self._from_squares(squared_distances(self.points, pairs, self.norm), *pairs.T)
 
     def rounding(self, costs: Floats) -> Floats:
         size = np.abs(costs) + (0 if self.loss is None else 2 * self.loss.amount)
@@ -242,16 +247,19 @@ class ArcCosts(PointCosts):
 Costs: TypeAlias = EdgeCosts | PairCosts
 
 
-def squared_distances(points: Floats, pairs: Integers) -> Floats:
+def squared_distances(points: Floats, pairs: Integers, norm: float) -> Floats:
     """In the order of addition of `distance.h`, so that both agree on a pair at the caliper."""
     squares, n_laned = np.empty(len(pairs)), points.shape[1] // 4 * 4
     for span in row_blocks(len(pairs), points.shape[1] + 1):
-        terms = np.square(np.subtract(*points[pairs[span].T]))
+        terms = (np.square if norm == 2 else np.abs)(np.subtract(*points[pairs[span].T]))
+        if norm == np.inf:
+            squares[span] = terms.max(axis=1)
+            continue
         lanes = np.zeros((4, len(terms)))
         if n_laned:
             lanes = terms[:, :n_laned].reshape(len(terms), -1, 4).cumsum(axis=1)[:, -1].T
         squares[span] = sum(terms.T[n_laned:], (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]))
-    return squares
+    return squares if norm == 2 else np.square(squares)
 
 
 def distances(first: Floats, second: Floats, metric: Any) -> Floats:

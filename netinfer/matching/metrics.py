@@ -15,7 +15,13 @@ from netinfer.core.validation import check_choice
 from netinfer.matching.costs import ArcCosts, BlockCosts, PairCosts, PointCosts, distances
 from netinfer.matching.features import Features
 from netinfer.matching.vertices import Vertices
-from netinfer.matching.wide_costs import BIT_WEIGHTS, BitCosts, SparseCosts
+from netinfer.matching.wide_costs import (
+    BIT_WEIGHTS,
+    DENSE_METRICS,
+    BitCosts,
+    DenseCosts,
+    SparseCosts,
+)
 
 Metric: TypeAlias = str | Callable[[Floats, Floats], float]
 
@@ -27,13 +33,12 @@ _ALIASES = {
 }
 _EUCLIDEAN = ("sqeuclidean", "euclidean")
 # Each of these is a Euclidean distance, or its square or arc, between transformed points.
-_SCANNED = (*_EUCLIDEAN, "cosine", "correlation", "seuclidean", "mahalanobis", "haversine")
+_TRANSFORMED = ("cosine", "correlation", "seuclidean", "mahalanobis", "haversine")
+_OTHER_NORMS = {"cityblock": 1, "chebyshev": np.inf}
+_SCANNED = (*_EUCLIDEAN, *_TRANSFORMED, *_OTHER_NORMS)
 # These compare which values are present, so any but 0 counts as 1.
 _BOOLEAN = ("dice", "jaccard", "rogerstanimoto", "russellrao", "sokalsneath", "yule")
-_BY_BLOCKS = (
-    *("braycurtis", "canberra", "chebyshev", "cityblock", "hamming", "jensenshannon"),
-    *_BOOLEAN,
-)
+_BY_ROWS = (*DENSE_METRICS, "jensenshannon", *_BOOLEAN)
 _SCALE_FREE = ("seuclidean", "mahalanobis", "canberra", "hamming", "haversine", *_BOOLEAN)
 _NEED_ZEROS = ("braycurtis", "canberra", "haversine", "jensenshannon", *_BOOLEAN)
 # Sparse rows stay sparse if they are wider, and emptier, than this.
@@ -50,7 +55,7 @@ def check_metric(metric: Metric) -> Metric:
     """The metric under the name that SciPy gives it."""
     if callable(metric):
         return metric
-    name = check_choice("metric", metric, (*_SCANNED, *_BY_BLOCKS, *_ALIASES))
+    name = check_choice("metric", metric, (*_SCANNED, *_BY_ROWS, *_ALIASES))
     return _ALIASES.get(name, name)
 
 
@@ -85,7 +90,7 @@ def point_costs(table: Features, metric: Metric, standardize: bool | None) -> Pa
     if isinstance(points, sparse.csr_array):
         if _is_thin(points) and metric in (*_EUCLIDEAN, "cosine"):
             return _sparse_costs(vertices, _in_used_columns(points), metric, spreads)
-        points = points if metric not in _EUCLIDEAN else _in_used_columns(points)
+        points = _in_used_columns(points) if metric in (*_EUCLIDEAN, *_OTHER_NORMS) else points
     require_memory(
         _BYTES_PER_VALUE * n_nodes * points.shape[1],
         f"Matching {n_nodes:,} points in {points.shape[1]:,} dimensions",
@@ -93,6 +98,8 @@ def point_costs(table: Features, metric: Metric, standardize: bool | None) -> Pa
     )
     if isinstance(points, sparse.csr_array):
         points = points.toarray()
+    if metric in DENSE_METRICS and _has_finite_costs(points, metric):
+        return DenseCosts(vertices, points[copies], str(metric))
     if metric not in _SCANNED:
         points = points != 0 if metric in _BOOLEAN else points
         if callable(metric) and not vertices.has_sides:
@@ -113,11 +120,10 @@ def point_costs(table: Features, metric: Metric, standardize: bool | None) -> Pa
         points = _decorrelated(
             replace(table, values=points).standardized(categories=True, ddof=1).values
         )
-    take_root = metric in ("euclidean", "mahalanobis")
+    take_root = metric in ("euclidean", "mahalanobis", *_OTHER_NORMS)
     coded = tuple(each.take(copies) for each in categories)
-    return PointCosts(
-        vertices, checked_points(points[copies]), take_root, spreads, categories=coded
-    )
+    points, norm = checked_points(points[copies]), _OTHER_NORMS.get(str(metric), 2)
+    return PointCosts(vertices, points, take_root, spreads, categories=coded, norm=norm)
 
 
 def checked_points(points: Floats) -> Floats:
@@ -149,6 +155,12 @@ def _as_bits(points: Any, metric: Metric) -> sparse.csr_array | None:
         starts = np.searchsorted(places, width * np.arange(n_rows + 1))
         bits = sparse.csr_array((np.ones(len(places), bool), places % width, starts), points.shape)
     return bits
+
+
+def _has_finite_costs(points: Floats, metric: Metric) -> bool:
+    """Whether no sum can overflow, nor cancel in a denominator."""
+    least = 0 if metric == "braycurtis" else -1e290
+    return bool(points.min() >= least and points.max() <= 1e290)
 
 
 def _is_thin(points: Any) -> bool:

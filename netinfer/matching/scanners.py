@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from _netinfer.base.monitor import Monitor
-from _netinfer.matching.rows import BitRows, Rows, SparseRows
+from _netinfer.matching.rows import BitRows, DenseRows, Rows, SparseRows
 from _netinfer.matching.schedule import scan_points
 from _netinfer.matching.selection import Selection
 from _netinfer.matching.tree import PointTree
@@ -16,15 +16,16 @@ from netinfer.core.resources import row_blocks, thread_count
 from netinfer.core.types import Floats, Indices, Integers
 from netinfer.matching.costs import ArcCosts, BlockCosts, MatrixCosts, PairCosts, PointCosts
 from netinfer.matching.problem import EXACT_LIMIT
-from netinfer.matching.wide_costs import BitCosts, SparseCosts
+from netinfer.matching.wide_costs import BitCosts, DenseCosts, SparseCosts
 
 Report: TypeAlias = Callable[[int], object]
+WideCosts: TypeAlias = BitCosts | DenseCosts | SparseCosts
 
 # Below this many pairs, waking a second thread takes longer than it saves.
 _PAIRS_FOR_THREADS = 2**18
 # From here on, central points are among the nearest neighbours of very many others.
 _FEATURES_FOR_HUBS = 6
-_SAMPLE_SIZE = 256
+_SAMPLE_SIZE, _FEW_SAMPLES = 256, 32
 # No tree spares a thinned problem the columns that it leaves out, so it takes many scans more.
 _SCANS_TO_THIN_BLOCKS = 6
 
@@ -57,6 +58,11 @@ class Scanner(ABC):
         with progress_bar(self.progress, len(rows), "Scanning pairs", "node") as report:
             self._scan(selection, rows, unit, n_threads, report)
 
+    def _guess_duals(self, means: Floats) -> None:
+        """If costs were sums of duals, a node's mean cost would be its dual plus the mean dual."""
+        if (mean := (means / len(means)).sum()) > 0:
+            self.remoteness = 2 * (means / mean) - 1
+
     @abstractmethod
     def costs(self, pairs: Indices) -> Floats:
         """The cost of each pair, before any loss."""
@@ -80,7 +86,14 @@ class PointScanner(Scanner):
             beside_blank[:, at] = each.beside_blank(slice(None))
         points = np.column_stack([costs.points, *codes]) if codes else costs.points
         self.tree = PointTree(
-            points, cells, costs.spreads, mismatch, beside_blank, costs.take_root, on_sphere
+            points,
+            cells,
+            costs.spreads,
+            mismatch,
+            beside_blank,
+            costs.norm,
+            costs.take_root,
+            on_sphere,
         )
         self.order = self.tree.order
         if costs.spreads is not None:
@@ -90,16 +103,23 @@ class PointScanner(Scanner):
         self.lowest, self.highest = -loss, self.tree.largest_cost + loss
         if costs.loss is not None:
             self.patience = np.inf
-        if costs.points.shape[1] >= _FEATURES_FOR_HUBS and not costs.take_root:
-            # For Gaussian points, duals are in proportion to the squared distance from the mean.
-            centred = costs.points - costs.points[0]
-            centred -= centred.mean(axis=0)
-            squares = np.einsum("ij,ij->i", centred, centred)[self.order]
-            if (mean := (squares / len(squares)).sum()) > 0:
-                self.remoteness = squares / mean
+        if costs.points.shape[1] >= _FEATURES_FOR_HUBS:
+            self._guess_duals(self._mean_costs(costs))
 
     def costs(self, pairs: Indices) -> Floats:
         return self.tree.costs(pairs)
+
+    def _mean_costs(self, costs: PointCosts) -> Floats:
+        if costs.norm != 2:
+            sample = np.arange(0, self.n_nodes, self.n_nodes // _FEW_SAMPLES + 1)
+            pairs = np.stack(np.meshgrid(sample, np.arange(self.n_nodes)), axis=-1, dtype=np.int32)
+            means: Floats = self.costs(pairs.reshape(-1, 2)).reshape(self.n_nodes, -1).mean(axis=1)
+            return means
+        centred = costs.points - costs.points[0]
+        centred -= centred.mean(axis=0)
+        squares: Floats = np.einsum("ij,ij->i", centred, centred)[self.order]
+        squares += (squares / len(squares)).sum()
+        return np.sqrt(squares) if costs.take_root else squares
 
     def _scan(
         self, selection: Selection, rows: Indices, unit: float, n_threads: int, report: Report
@@ -110,18 +130,20 @@ class PointScanner(Scanner):
 class WideScanner(Scanner):
     """Computes each row of costs in compiled code, as it reads it."""
 
-    def __init__(self, costs: BitCosts | SparseCosts, n_jobs: int | None, progress: bool) -> None:
+    def __init__(self, costs: WideCosts, n_jobs: int | None, progress: bool) -> None:
         super().__init__(costs, n_jobs, progress)
         self.order, self.lowest, self.highest = np.arange(self.n_nodes), 0.0, 1.0
         if isinstance(costs, BitCosts):
             self.rows: Rows = BitRows(costs.bits, costs.weights)
+        elif isinstance(costs, DenseCosts):
+            self.rows = DenseRows(costs.points, costs.metric)
+            self.highest = costs.work if costs.metric == "canberra" else 1.0
         else:
             self.rows = SparseRows(costs.full, costs.rest, costs.lengths, costs.take_root)
             square = 4 * costs.lengths.max() + np.square(np.ptp(costs.full, axis=0)).sum()
             self.highest = float(np.sqrt(square) if costs.take_root else square)
         sample = np.arange(0, self.n_nodes, self.n_nodes // _SAMPLE_SIZE + 1, dtype=np.int32)
-        if (means := self.rows.mean_costs(sample, self.n_nodes)).any():
-            self.remoteness = 2 * means / means.mean() - 1
+        self._guess_duals(self.rows.mean_costs(sample, self.n_nodes))
 
     def costs(self, pairs: Indices) -> Floats:
         return self.rows.costs(np.ascontiguousarray(pairs))
@@ -189,6 +211,6 @@ def scanner_for(costs: PairCosts, n_jobs: int | None, progress: bool) -> Scanner
     """The quickest scanner for these costs."""
     if isinstance(costs, PointCosts):
         return PointScanner(costs, n_jobs, progress)
-    if isinstance(costs, BitCosts | SparseCosts):
+    if isinstance(costs, WideCosts):
         return WideScanner(costs, n_jobs, progress)
     return RowScanner(costs, n_jobs, progress)

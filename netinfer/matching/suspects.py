@@ -1,10 +1,12 @@
 """For the checker: the pairs of points that are near enough to have negative slack.
 
 Like the checker, this uses none of the solver's code. It halves the points into blocks, skips two
-blocks if their boxes are too far apart, and settles the rest with one matrix product.
+blocks if their boxes are too far apart, and settles the rest with one matrix product or, if the
+norm is not Euclidean, with SciPy's distances.
 """
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -31,14 +33,15 @@ def suspects(
     order = np.arange(len(totals))
     starts = np.array([*_halve(costs, order, 0, len(order))])
     stops = np.append(starts[1:], len(order))
-    points, totals, blossoms = costs.points[order], totals[order], blossoms[order]
+    totals, blossoms = totals[order], blossoms[order]
     (lower, first), (upper, last) = (
-        (extreme.reduceat(points, starts), extreme.reduceat(blossoms, starts))
+        (extreme.reduceat(costs.points[order], starts), extreme.reduceat(blossoms, starts))
         for extreme in (np.minimum, np.maximum)
     )
     highest, partners = np.maximum.reduceat(totals, starts), costs.vertices.partners
     margin = unit + (0 if costs.loss is None else costs.loss.amount)
-    lifted = _Lifted(costs, order, points)
+    rounding = (costs.points.shape[1] + 8) * 2.0**-50
+    within = (_Lifted if costs.norm == 2 else _Plain)(costs, order, rounding).within
 
     def reach(charges: Integers) -> Floats:
         """Over the cap on costs, a charge reaches any pair."""
@@ -50,22 +53,22 @@ def suspects(
             (stops > max(start, partners[start, 0])) & (starts < partners[stop - 1, 1])
         )
         gaps = np.maximum(lower[others] - upper[block], lower[block] - upper[others]).clip(0)
-        gaps = np.square(gaps).sum(axis=1) * (1 - lifted.rounding)
+        gaps = np.linalg.norm(gaps, costs.norm, axis=1) * (1 - rounding)
         common = shared(
             np.minimum(first[others], first[block]), np.maximum(last[others], last[block])
         )
         farthest = np.minimum(reach(highest[block] + highest[others] - 2 * common), caliper)
-        others = others[(np.sqrt(gaps) if costs.take_root else gaps) <= farthest]
+        others = others[(gaps if costs.take_root else np.square(gaps)) <= farthest]
         rows, of_rows = slice(start, stop), (totals[start:stop] - highest[block]) * (unit / 2)
         for columns in _runs(starts[others].tolist(), stops[others].tolist()):
             homes = blossoms[columns]
             common = shared(np.minimum(homes, first[block]), np.maximum(homes, last[block]))
             # The rows' highest total moves to the columns in integers, so that huge duals cancel.
             of_columns = reach(totals[columns] + highest[block] - 2 * common)
-            is_near = lifted.within(rows, columns, of_rows, of_columns)
+            is_near = within(rows, columns, of_rows, of_columns)
             if caliper < np.inf:
-                calipers = np.full(len(homes), caliper * (1 + lifted.rounding))
-                is_near &= lifted.within(rows, columns, 0 * of_rows, calipers)
+                calipers = np.full(len(homes), caliper * (1 + rounding))
+                is_near &= within(rows, columns, 0 * of_rows, calipers)
             lines, at = np.divmod(np.flatnonzero(is_near), len(homes))
             pairs = np.column_stack([lines + start, at + columns.start])
             batch.append(order[pairs[pairs[:, 0] < pairs[:, 1]]])
@@ -102,12 +105,24 @@ def _halve(costs: PointCosts, order: Integers, start: int, stop: int) -> Iterato
     yield from _halve(costs, order, middle, stop)
 
 
+class _Plain:
+    """Distances as the costs define them."""
+
+    def __init__(self, costs: PointCosts, order: Integers, rounding: float) -> None:
+        self.costs, self.rounding = replace(costs, points=costs.points[order]), rounding
+
+    def within(self, rows: slice, columns: slice, of_rows: Floats, of_columns: Floats) -> Booleans:
+        """At least the pairs that cost no more than `of_rows + of_columns`."""
+        own, others = (each + self.rounding * np.abs(each) for each in (of_rows, of_columns))
+        return self.costs.block(np.arange(rows.start, rows.stop), columns) <= own[:, None] + others
+
+
 class _Lifted:
     """Points with more coordinates, so that a product is a squared distance less its allowance."""
 
-    def __init__(self, costs: PointCosts, order: Integers, points: Floats) -> None:
-        self.costs, self.order = costs, order
-        self.rounding = (points.shape[1] + 8) * 2.0**-50
+    def __init__(self, costs: PointCosts, order: Integers, rounding: float) -> None:
+        self.costs, self.order, self.rounding = costs, order, rounding
+        points = costs.points[order]
         points -= np.median(points[:: len(points) // _SAMPLE_SIZE + 1], axis=0)
         self.lengths = np.einsum("ij,ij->i", points, points)
         self.lengths += 0 if costs.spreads is None else costs.spreads[order]

@@ -1,4 +1,4 @@
-"""What pairs of wide rows cost, if the rows are bits or sparse. See `costs`."""
+"""What pairs of rows cost, where no tree can search them. See `costs`."""
 
 import math
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from scipy import sparse
 
 from netinfer.core.resources import row_blocks
 from netinfer.core.types import Floats, Integers
-from netinfer.matching.costs import PairCosts
+from netinfer.matching.costs import PairCosts, distances
 
 #: With weights (p, q, r), rows that differ in d of n bits and share t are d / (pd + qt + rn) apart.
 BIT_WEIGHTS = {
@@ -20,6 +20,7 @@ BIT_WEIGHTS = {
     "rogerstanimoto": (0.5, 0, 0.5),
     "sokalsneath": (1, 0.5, 0),
 }
+DENSE_METRICS = ("braycurtis", "canberra", "hamming")
 # Above this share of ones, a dense product is the quicker.
 _DENSE_SHARE = 0.03
 
@@ -70,6 +71,38 @@ class BitCosts(PairCosts):
         whole = of_differing * differing + of_shared * shared + base
         costs: Floats = differing / np.where(whole > 0, whole, 1)
         return costs
+
+
+@dataclass(eq=False)
+class DenseCosts(PairCosts):
+    """One of the `DENSE_METRICS`. Under braycurtis no value is negative, and 0 / 0 is 0."""
+
+    points: Floats
+    metric: str
+
+    @property
+    def work(self) -> int:
+        return int(self.points.shape[1])
+
+    def block(self, rows: Integers, columns: slice) -> Floats:
+        return np.nan_to_num(distances(self.points[rows], self.points[columns], self.metric))
+
+    def of(self, pairs: Integers) -> Floats:
+        """Summed in the scan's order, so that both agree on a pair at the caliper."""
+        costs = np.empty(len(pairs))
+        for span in row_blocks(len(pairs), 4 * self.work):
+            one, other = self.points[pairs[span].T]
+            if self.metric == "hamming":
+                costs[span] = (one != other).mean(axis=1)
+                continue
+            gaps, sizes = np.abs(one - other), np.abs(one) + np.abs(other)
+            if self.metric == "braycurtis":
+                gaps, sizes = (each.cumsum(axis=1)[:, -1:] for each in (gaps, sizes))
+            costs[span] = (gaps / (sizes + (sizes == 0))).cumsum(axis=1)[:, -1]
+        return costs
+
+    def rounding(self, costs: Floats) -> Floats:
+        return float(self.work + 4) * 2.0**-51 * np.abs(costs)
 
 
 @dataclass(eq=False)

@@ -31,23 +31,25 @@ def test_a_job_that_cannot_fit_is_refused_with_its_size(monkeypatch, job, advice
         job()
 
 
-def test_memory_grows_with_the_edges_and_not_the_pairs():
-    points = gaussian(20_000, 5)
+@pytest.mark.parametrize("metric", ["sqeuclidean", "cityblock", "braycurtis"])
+def test_memory_grows_with_the_edges_and_not_the_pairs(metric):
+    points = np.abs(gaussian(20_000, 5))
     tracemalloc.start()
-    match_points(points, 4)
+    match_points(points, 4, metric=metric)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 2000 * len(points)
 
 
-@pytest.mark.parametrize("metric", ["sqeuclidean", "cityblock"])
+@pytest.mark.parametrize("metric", ["sqeuclidean", "canberra", "jensenshannon"])
 def test_progress_shows_the_time_left(monkeypatch, capsys, metric):
     monkeypatch.setattr(
         "tqdm.tqdm", lambda **settings: tqdm(**settings | {"delay": 0, "mininterval": 0})
     )
-    match_points(gaussian(500, 3), 3, metric=metric)
+    points = np.abs(gaussian(500, 3))
+    match_points(points, 3, metric=metric)
     assert capsys.readouterr().err == ""
-    match_points(gaussian(500, 3), 3, metric=metric, progress=True)
+    match_points(points, 3, metric=metric, progress=True)
     shown = capsys.readouterr().err
     assert re.search(r"Scanning pairs.*500/500 \[[\d:]+<00:00", shown)
     assert "Searching" in shown
@@ -57,14 +59,18 @@ def long_scan():
     return partial(match_points, gaussian(100_000, 60), 5, n_jobs=1)
 
 
+def long_rows():
+    return partial(match_points, gaussian(30_000, 600), 5, metric="canberra")
+
+
 def long_blocks():
-    return partial(match_points, gaussian(30_000, 60), 5, metric="canberra")
+    return partial(match_points, np.abs(gaussian(30_000, 60)), 5, metric="jensenshannon")
 
 
 def long_search():
     return partial(match_points, gaussian(300_000, 2), 1)
 
 
-@pytest.mark.parametrize("prepare", [long_scan, long_blocks, long_search])
+@pytest.mark.parametrize("prepare", [long_scan, long_rows, long_blocks, long_search])
 def test_ctrl_c_stops_the_call(prepare, interrupt):
     interrupt(prepare())

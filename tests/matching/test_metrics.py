@@ -73,6 +73,41 @@ def test_places(seed, n_places, extent, b):
     check(places, haversine_distances(places), "haversine", b)
 
 
+@settings(max_examples=40)
+@given(SEEDS, st.sampled_from(["cityblock", "chebyshev"]), st.integers(6, 200), st.integers(1, 50))
+def test_other_norms(seed, metric, n_points, width):
+    points = np.random.default_rng(seed).standard_normal((n_points, width))
+    check(points, cdist(points, points, metric), metric, 2)
+
+
+@settings(max_examples=40)
+@given(
+    SEEDS,
+    st.sampled_from(["braycurtis", "canberra", "hamming"]),
+    st.integers(6, 99),
+    st.integers(1, 50),
+)
+def test_counts_and_codes(seed, metric, n_rows, width):
+    rng = np.random.default_rng(seed)
+    counts = rng.negative_binomial(0.5, 0.3, (n_rows, width)) * rng.choice([1, 0.1, -0.3])
+    check(counts, np.nan_to_num(cdist(counts, counts, metric)), metric, 2)
+
+
+@pytest.mark.parametrize("metric", ["braycurtis", "canberra", "hamming"])
+def test_counts_match_alike_on_any_path_and_thread_count(on_every_path, metric):
+    counts = np.random.default_rng(0).poisson(2, (700, 37)) / 7
+    first = match_points(counts, 3, metric=metric, n_jobs=1)
+    for other in on_every_path(lambda: match_points(counts, 3, metric=metric, n_jobs=2)):
+        np.testing.assert_array_equal(other.edges, first.edges)
+
+
+@pytest.mark.parametrize("metric", ["braycurtis", "canberra", "hamming", "cityblock"])
+@pytest.mark.parametrize("kind", [np.uint8, np.int64, np.float32, sparse.csr_array])
+def test_counts_of_any_type_give_the_same_distances(metric, kind):
+    counts = np.random.default_rng(0).integers(256, size=(50, 7))
+    check(kind(counts), cdist(counts, counts, metric), metric, 2)
+
+
 def test_antipodes_are_half_a_circle_apart():
     matching = match_points([[0.3, 0], [-0.3, np.pi]], 1, metric="haversine")
     assert matching.verify()
@@ -114,7 +149,7 @@ def test_one_column_is_paired_in_order_without_dozens_of_searches(searches):
     assert searches.call_count <= 8
 
 
-@pytest.mark.parametrize("metric", ["sqeuclidean", "euclidean"])
+@pytest.mark.parametrize("metric", ["sqeuclidean", "euclidean", "cityblock", "chebyshev"])
 @pytest.mark.parametrize("seed", range(4))
 def test_huge_blossom_duals_hide_no_pair_from_the_scan(seed, metric):
     points = np.random.default_rng(seed).standard_cauchy((900, 2)) ** 2

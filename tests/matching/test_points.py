@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.spatial.distance import pdist, squareform
 from sklearn.datasets import load_digits
 
-from netinfer import KnownPairs, b_matching_graph, match_points
+from netinfer import KnownPairs, b_matching_graph, match_points, min_weight_b_matching
 from netinfer.core.known import KnownRows, resolve_known
 from netinfer.core.pair_space import PairSpace
 from netinfer.matching import Matching, match_blocks, match_mapped_points, match_points_with_loss
@@ -66,7 +66,9 @@ SHAPES = {
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-@pytest.mark.parametrize(("b", "metric"), [(1, "euclidean"), (5, "sqeuclidean")])
+@pytest.mark.parametrize(
+    ("b", "metric"), [(1, "euclidean"), (5, "sqeuclidean"), (3, "cityblock"), (2, "chebyshev")]
+)
 def test_awkward_shapes_are_solved_alike_everywhere(shape, b, metric, on_every_path):
     points = SHAPES[shape](np.random.default_rng(0))
     matching = match_points(points, b, metric=metric, n_jobs=2)
@@ -74,6 +76,14 @@ def test_awkward_shapes_are_solved_alike_everywhere(shape, b, metric, on_every_p
     assert matching.error_bound <= 1e-11 * matching.weight or matching.weight == 0
     for other in on_every_path(lambda: match_points(points, b, metric=metric, n_jobs=1)):
         np.testing.assert_array_equal(other.edges, matching.edges)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("metric", ["cityblock", "chebyshev"])
+def test_the_scan_loses_no_pair_under_other_norms(shape, metric):
+    points = SHAPES[shape](np.random.default_rng(1))
+    best = min_weight_b_matching(squareform(pdist(points, metric)), 2)
+    assert match_points(points, 2, metric=metric).weight == pytest.approx(best.weight, rel=1e-11)
 
 
 def test_a_matrix_gives_the_same_edges_on_one_thread_or_two():
@@ -88,7 +98,7 @@ def test_a_matrix_gives_the_same_edges_on_one_thread_or_two():
     "metric",
     [
         *("sqeuclidean", "euclidean", "cosine", "correlation", "seuclidean", "mahalanobis"),
-        *("cityblock", "chebyshev", "canberra", "minkowski", "hamming"),
+        *("cityblock", "chebyshev", "canberra", "minkowski", "hamming", "jensenshannon"),
         lambda first, second: np.abs(first - second).sum() ** 0.5,
     ],
 )

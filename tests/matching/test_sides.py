@@ -174,13 +174,13 @@ def test_two_sets_of_points(shape, width, on_every_path):
         np.testing.assert_array_equal(other.edges, near.edges)
 
 
-@pytest.mark.parametrize("metric", ["sqeuclidean", "cityblock"])
+@pytest.mark.parametrize("metric", ["sqeuclidean", "cityblock", "canberra", "jensenshannon"])
 def test_groups_are_separate_problems(metric):
-    points = gaussian(900, 3)
+    points = np.abs(gaussian(900, 3))
     groups = np.random.default_rng(0).choice(6, 900, p=[0.5, 0.3, 0.1, 0.05, 0.03, 0.02])
     matching = match_points(points, 3, groups=groups, metric=metric)
     parts = [match_points(points[groups == each], 3, metric=metric) for each in range(6)]
-    assert matching.weight == sum(part.weight for part in parts)
+    assert matching.weight == pytest.approx(sum(part.weight for part in parts), rel=1e-13)
     assert len(matching.short_nodes) == (np.bincount(groups) % 2).sum() > 1
     assert matching.verify()
 

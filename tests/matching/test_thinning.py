@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
+from scipy.special import expit
 
 from benchmarks.suite.matching_inputs import propensity_scores, shifted_clouds
 from netinfer import assign, match_between
@@ -71,10 +72,13 @@ def test_least_loads_are_thinned_too(thinnings):
     assert thinnings[0].degrees.lower[1000:].sum() == pytest.approx(least.sum() / 4, rel=0.2)
 
 
-def test_any_metric_is_thinned(thinnings):
-    cases, controls = np.split(np.random.default_rng(0).standard_normal((900, 1)), [300])
-    costs = cdist(cases + 4, controls)
-    matching = match_between(cases + 4, controls, metric="cityblock")
+@pytest.mark.parametrize("metric", ["cityblock", "canberra", "jensenshannon"])
+def test_any_metric_is_thinned(thinnings, metric):
+    logits = np.random.default_rng(0).standard_normal((900, 1))
+    logits[:300] += 4
+    cases, controls = np.split(expit(logits * [1, -1]), [300])
+    costs = cdist(cases, controls, metric)
+    matching = match_between(cases, controls, metric=metric)
     assert matching.weight == pytest.approx(costs[linear_sum_assignment(costs)].sum(), 1e-9)
     assert thinnings
 

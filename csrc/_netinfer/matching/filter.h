@@ -4,10 +4,10 @@
  * exceeds allowances[r] + potentials[c]. The caller pads both for rounding, and checks every pair
  * that passes in double precision, so the paths are free to round differently.
  *
- * Wide points first go by the cosine of their directions, in 16 bits, which is three times as
- * quick. It cannot tell apart points that lie close together for their distance from the centre, so
- * where it passes many pairs, they are filtered again by differences. One table of such bounds can
- * serve both leaves.
+ * Wide Euclidean points first go by the cosine of their directions, in 16 bits, which is three
+ * times as quick. It cannot tell apart points that lie close together for their distance from the
+ * centre, so where it passes many pairs, they are filtered again by differences. One table of such
+ * bounds can serve both leaves.
  */
 #ifndef NETINFER_FILTER_H
 #define NETINFER_FILTER_H
@@ -18,6 +18,7 @@
 
 #include "base/bits.h"
 #include "base/dispatch.h"
+#include "matching/distance.h"
 
 enum { LEAF_SIZE = 64 };
 /* A direction has about this length, so that no sum in a dot product overflows 32 bits. */
@@ -32,6 +33,7 @@ enum { FEW_ROWS = 16 };
 typedef struct {
     int n_features, n_numbers; /* the other features are codes */
     const float *least_mismatch; /* what each code adds, if it differs */
+    int norm;
     int take_root; /* compare distances, not their squares */
     const float *row_panel, *allowances;
     const float *column_panel, *potentials;
@@ -67,6 +69,7 @@ QUAD_OPERATION(set1_ps, (float value), value)
 QUAD_OPERATION(add_ps, (Quad a, Quad b), a.lanes[i] + b.lanes[i])
 QUAD_OPERATION(sub_ps, (Quad a, Quad b), a.lanes[i] - b.lanes[i])
 QUAD_OPERATION(mul_ps, (Quad a, Quad b), a.lanes[i] * b.lanes[i])
+QUAD_OPERATION(abs_ps, (Quad a), fabsf(a.lanes[i]))
 QUAD_OPERATION(min_ps, (Quad a, Quad b), a.lanes[i] < b.lanes[i] ? a.lanes[i] : b.lanes[i])
 QUAD_OPERATION(max_ps, (Quad a, Quad b), a.lanes[i] > b.lanes[i] ? a.lanes[i] : b.lanes[i])
 QUAD_OPERATION(fmadd_ps, (Quad a, Quad b, Quad c), a.lanes[i] * b.lanes[i] + c.lanes[i])
@@ -86,6 +89,7 @@ static inline unsigned quad_not_greater(Quad a, Quad b)
 #define ROWS_AT_ONCE 4
 #define VECTORS_AT_ONCE 2
 #define OP(name) quad_##name##_ps
+#define ABS(a) quad_abs_ps(a)
 #define NOT_GREATER(a, b) quad_not_greater(a, b)
 #include "matching/filter_path.h"
 
@@ -99,6 +103,7 @@ static inline unsigned quad_not_greater(Quad a, Quad b)
 #define ROWS_AT_ONCE 4
 #define VECTORS_AT_ONCE 2
 #define OP(name) _mm256_##name##_ps
+#define ABS(a) _mm256_andnot_ps(_mm256_set1_ps(-0.0f), a)
 #define NOT_GREATER(a, b) _mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_NGT_UQ))
 #define WHOLE __m256i
 #define WHOLE_OP(name) _mm256_##name
@@ -111,6 +116,7 @@ static inline unsigned quad_not_greater(Quad a, Quad b)
 #define ROWS_AT_ONCE 4
 #define VECTORS_AT_ONCE 4
 #define OP(name) _mm512_##name##_ps
+#define ABS(a) _mm512_abs_ps(a)
 #define NOT_GREATER(a, b) _mm512_cmp_ps_mask(a, b, _CMP_NGT_UQ)
 #define WHOLE __m512i
 #define WHOLE_OP(name) _mm512_##name
@@ -125,6 +131,7 @@ static inline unsigned quad_not_greater(Quad a, Quad b)
 #define ROWS_AT_ONCE 8
 #define VECTORS_AT_ONCE 2
 #define OP(name) _mm512_##name##_ps
+#define ABS(a) _mm512_abs_ps(a)
 #define NOT_GREATER(a, b) _mm512_cmp_ps_mask(a, b, _CMP_NGT_UQ)
 #define WHOLE __m512i
 #define WHOLE_OP(name) _mm512_##name

@@ -8,18 +8,30 @@ TARGET static inline uint64_t FILTER(within)(VECTOR squares, VECTOR bound, int t
     return (uint64_t)NOT_GREATER(squares, bound);
 }
 
+TARGET NETINFER_LOOP VECTOR FILTER(add_difference)(int norm, VECTOR difference, VECTOR sums)
+{
+    if (norm == EUCLIDEAN)
+        return OP(fmadd)(difference, difference, sums);
+    return norm == CITYBLOCK ? OP(add)(ABS(difference), sums) : OP(max)(ABS(difference), sums);
+}
+
+TARGET NETINFER_LOOP VECTOR FILTER(squared)(int norm, VECTOR sums)
+{
+    return norm == EUCLIDEAN ? sums : OP(mul)(sums, sums);
+}
+
 /* Codes lie so far apart that the square of any difference exceeds the least mismatch. */
-TARGET static inline VECTOR FILTER(add_square)(const LeafPair *pair, int feature, VECTOR difference,
-                                               VECTOR sums)
+TARGET NETINFER_LOOP VECTOR FILTER(add_feature)(int norm, const LeafPair *pair, int feature,
+                                                VECTOR difference, VECTOR sums)
 {
     if (feature < pair->n_numbers)
-        return OP(fmadd)(difference, difference, sums);
+        return FILTER(add_difference)(norm, difference, sums);
     VECTOR mismatch = OP(set1)(pair->least_mismatch[feature - pair->n_numbers]);
     return OP(add)(sums, OP(min)(OP(mul)(difference, difference), mismatch));
 }
 
 /* The rows that are near enough to the box around the columns. */
-TARGET static inline uint64_t FILTER(rows_near_box)(const LeafPair *pair)
+TARGET NETINFER_LOOP uint64_t FILTER(rows_near_box)(int norm, const LeafPair *pair)
 {
     uint64_t near = 0;
     for (int first = 0; first < LEAF_SIZE; first += WIDTH * VECTORS_AT_ONCE) {
@@ -33,13 +45,14 @@ TARGET static inline uint64_t FILTER(rows_near_box)(const LeafPair *pair)
             for (int v = 0; v < VECTORS_AT_ONCE; v++) {
                 VECTOR row = OP(loadu)(rows + v * WIDTH);
                 VECTOR gap = OP(sub)(row, OP(min)(OP(max)(row, lower), upper));
-                sums[v] = FILTER(add_square)(pair, feature, gap, sums[v]);
+                sums[v] = FILTER(add_feature)(norm, pair, feature, gap, sums[v]);
             }
         }
         for (int v = 0; v < VECTORS_AT_ONCE; v++) {
             VECTOR bound = OP(add)(OP(loadu)(pair->allowances + first + v * WIDTH),
                                    OP(set1)(pair->highest_potential));
-            near |= FILTER(within)(sums[v], bound, pair->take_root) << (first + v * WIDTH);
+            VECTOR squares = FILTER(squared)(norm, sums[v]);
+            near |= FILTER(within)(squares, bound, pair->take_root) << (first + v * WIDTH);
         }
     }
     return near;
@@ -60,7 +73,7 @@ TARGET static inline uint64_t FILTER(passing)(const LeafPair *pair, int row, int
     return FILTER(within)(squares, bound, pair->take_root) << column;
 }
 
-TARGET static inline uint64_t FILTER(by_differences)(const LeafPair *pair, uint64_t rows,
+TARGET NETINFER_LOOP uint64_t FILTER(by_differences)(int norm, const LeafPair *pair, uint64_t rows,
                                                      uint64_t *passed)
 {
     uint64_t hit = 0;
@@ -77,7 +90,7 @@ TARGET static inline uint64_t FILTER(by_differences)(const LeafPair *pair, uint6
                 EACH_VECTOR {
                     VECTOR difference = OP(sub)(OP(loadu)(column_values + v * WIDTH),
                                                 OP(set1)(row_values[row[r]]));
-                    sums[r][v] = OP(fmadd)(difference, difference, sums[r][v]);
+                    sums[r][v] = FILTER(add_difference)(norm, difference, sums[r][v]);
                 }
                 row_values += LEAF_SIZE;
                 column_values += LEAF_SIZE;
@@ -86,12 +99,13 @@ TARGET static inline uint64_t FILTER(by_differences)(const LeafPair *pair, uint6
                 EACH_VECTOR {
                     VECTOR difference = OP(sub)(OP(loadu)(column_values + v * WIDTH),
                                                 OP(set1)(row_values[row[r]]));
-                    sums[r][v] = FILTER(add_square)(pair, feature, difference, sums[r][v]);
+                    sums[r][v] = FILTER(add_feature)(norm, pair, feature, difference, sums[r][v]);
                 }
                 row_values += LEAF_SIZE;
                 column_values += LEAF_SIZE;
             }
-            EACH_VECTOR columns[r] |= FILTER(passing)(pair, row[r], first + v * WIDTH, sums[r][v]);
+            EACH_VECTOR columns[r] |= FILTER(passing)(pair, row[r], first + v * WIDTH,
+                                                      FILTER(squared)(norm, sums[r][v]));
         }
         for (int r = 0; r < ROWS_AT_ONCE; r++) {
             passed[row[r]] = columns[r];
@@ -211,7 +225,7 @@ TARGET static inline uint64_t FILTER(by_squares)(const LeafPair *pair, const flo
         }
     for (rows = hit; rows; rows &= rows - 1)
         crowded |= count_bits(passed[lowest_bit(rows)]) >= MANY_COLUMNS ? rows & -rows : 0;
-    return (hit & ~crowded) | FILTER(by_differences)(pair, crowded, passed);
+    return (hit & ~crowded) | FILTER(by_differences)(EUCLIDEAN, pair, crowded, passed);
 }
 #endif
 
@@ -223,12 +237,13 @@ TARGET static uint64_t FILTER(filter_leaves)(const LeafPair *pair, uint64_t rows
     if (pair->row_directions) {
         float squares[LEAF_SIZE * LEAF_SIZE];
         if (count_bits(rows) > FEW_ROWS)
-            rows &= FILTER(rows_near_box)(pair);
+            rows &= FILTER(rows_near_box)(EUCLIDEAN, pair);
         FILTER(fill_squares)(pair, rows, squares);
         return FILTER(by_squares)(pair, squares, rows, passed);
     }
 #endif
-    return FILTER(by_differences)(pair, rows & FILTER(rows_near_box)(pair), passed);
+    rows &= BY_NORM(FILTER(rows_near_box), pair->norm, pair);
+    return BY_NORM(FILTER(by_differences), pair->norm, pair, rows, passed);
 }
 
 #undef WHOLE
@@ -240,4 +255,5 @@ TARGET static uint64_t FILTER(filter_leaves)(const LeafPair *pair, uint64_t rows
 #undef ROWS_AT_ONCE
 #undef VECTORS_AT_ONCE
 #undef OP
+#undef ABS
 #undef NOT_GREATER

@@ -13,6 +13,9 @@ class Rows:
 class BitRows(Rows):
     def __init__(self, bits: sparse.csr_array, weights: tuple[float, float, float]) -> None: ...
 
+class DenseRows(Rows):
+    def __init__(self, points: NDArray[np.float64], metric: str) -> None: ...
+
 class SparseRows(Rows):
     def __init__(
         self,

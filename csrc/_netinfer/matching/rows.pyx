@@ -1,4 +1,4 @@
-"""Costs that are computed a row at a time: between sets of bits, or sparse points."""
+"""Costs that are computed a row at a time: between sets of bits, or sparse or dense rows."""
 
 cimport cython
 from cython.parallel cimport prange, threadid
@@ -39,6 +39,16 @@ cdef extern from "matching/overlap.h" nogil:
         int path, SparseTable table, int32_t row, int32_t first, int32_t last, double* costs
     )
 
+    enum: BRAY_CURTIS, CANBERRA, HAMMING
+
+    ctypedef struct DenseTable:
+        const double* values
+        int width, metric
+
+    void dense_distances(
+        int path, DenseTable table, int32_t row, int32_t first, int32_t last, double* costs
+    )
+
 cdef enum:
     # Pairs between two looks at Ctrl-C.
     PAIRS_PER_BATCH = 1 << 22
@@ -65,12 +75,21 @@ cdef class Rows:
     cdef int32_t panel
     # Several rows read this many columns in turn, while those are in the cache.
     cdef int32_t run_length
+    # Roughly what a pair takes, where a plain one takes 1.
+    cdef int32_t work
 
     cdef void fill(self, int32_t row, int32_t first, int32_t last, double* costs) noexcept nogil:
         """Write the costs from `row` to first:last, which are whole panels."""
 
     cdef double cost(self, int32_t row, int32_t column) noexcept nogil:
         """What `fill` gives for one pair."""
+        cdef double costs[BLOCK]
+        cdef int32_t first = column - column % self.panel
+        self.fill(row, first, first + self.panel, costs)
+        return costs[column - first]
+
+    def __cinit__(self):
+        self.work = 1
 
     cdef inline int32_t rounded_up(self, int32_t column) noexcept nogil:
         return (column + self.panel - 1) // self.panel * self.panel
@@ -83,7 +102,7 @@ cdef class Rows:
         with nogil:
             for index in range(pairs.shape[0]):
                 costs[index] = self.cost(pairs[index, 0], pairs[index, 1])
-                spend(monitor, 256)
+                spend(monitor, 256 * <int64_t>self.work)
         return np.asarray(costs)
 
     def mean_costs(self, const int32_t[::1] rows, int32_t n_columns):
@@ -100,7 +119,9 @@ cdef class Rows:
         """Offer `selection` every pair of its rows. `monitor` hears of the rows done."""
         cdef int32_t n_columns = selection.rules.partners.shape[0]
         cdef double[:, :, ::1] buffers = np.empty((n_threads, ROWS_AT_ONCE, n_columns + self.panel))
-        cdef int32_t batch = max(ROWS_AT_ONCE * n_threads, PAIRS_PER_BATCH // n_columns)
+        cdef int32_t batch = max(
+            ROWS_AT_ONCE * n_threads, PAIRS_PER_BATCH // self.work // n_columns
+        )
         cdef int32_t index, stop, done = 0
         with nogil:
             while done < selection.rows.shape[0]:
@@ -173,11 +194,23 @@ cdef class BitRows(Rows):
     cdef void fill(self, int32_t row, int32_t first, int32_t last, double* costs) noexcept nogil:
         bit_distances(self.path, self.table, row, first, last, costs)
 
-    cdef double cost(self, int32_t row, int32_t column) noexcept nogil:
-        cdef double costs[BLOCK]
-        cdef int32_t first = column - column % BLOCK
-        self.fill(row, first, first + BLOCK, costs)
-        return costs[column - first]
+
+@cython.final
+cdef class DenseRows(Rows):
+    """The metric is braycurtis, if no value is negative, or canberra or hamming."""
+
+    cdef const double[::1] values
+    cdef DenseTable table
+
+    def __init__(self, points, str metric):
+        code = {"braycurtis": BRAY_CURTIS, "canberra": CANBERRA, "hamming": HAMMING}[metric]
+        self.values, self.path = in_panels(points), current_path()
+        self.panel = self.run_length = PANEL
+        self.work = 1 + points.shape[1] // 16
+        self.table = DenseTable(&self.values[0], points.shape[1], code)
+
+    cdef void fill(self, int32_t row, int32_t first, int32_t last, double* costs) noexcept nogil:
+        dense_distances(self.path, self.table, row, first, last, costs)
 
 
 @cython.final

@@ -8,7 +8,7 @@ cdef extern from "matching/filter.h" nogil:
     ctypedef struct LeafPair:
         int n_features, n_numbers
         const float* least_mismatch
-        int take_root
+        int norm, take_root
         const float* row_panel
         const float* allowances
         const float* column_panel

@@ -288,7 +288,7 @@ cdef class Scan:
         cdef size_t width = self.tree.n_features
         cdef LeafPair pair
         memset(&pair, 0, sizeof(pair))
-        pair.n_features, pair.n_numbers = width, self.tree.n_numbers
+        pair.n_features, pair.n_numbers, pair.norm = width, self.tree.n_numbers, self.tree.norm
         pair.least_mismatch, pair.take_root = self.tree.scaled_mismatch, self.tree.take_root
         pair.row_panel = self.tree.panels + row_leaf * width * LEAF_SIZE
         pair.column_panel = self.tree.panels + column_leaf * width * LEAF_SIZE
@@ -396,8 +396,8 @@ cdef class Scan:
         cdef double cost
         cdef int32_t pair, index
         squared_distances(
-            self.path, self.tree.points, self.tree.n_features, self.tree.n_numbers, rows, columns,
-            count, squares
+            self.path, self.tree.norm, self.tree.points, self.tree.n_features, self.tree.n_numbers,
+            rows, columns, count, squares
         )
         for pair in range(count):
             index = party.indices[rows[pair] & (LEAF_SIZE - 1)]

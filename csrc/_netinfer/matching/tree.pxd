@@ -7,13 +7,19 @@ cdef extern from "matching/filter.h":
         WHOLE_LENGTH
 
 cdef extern from "matching/distance.h" nogil:
-    double squared_distance(const double* first, const double* second, int n_features)
+    enum:
+        CHEBYSHEV
+        CITYBLOCK
+        EUCLIDEAN
+    double squared_distance(int norm, const double* first, const double* second, int n_features)
     void squared_distances(
-        int path, const double* points, size_t stride, int n_features, const int32_t* rows,
-        const int32_t* columns, int count, double* squares
+        int path, int norm, const double* points, size_t stride, int n_features,
+        const int32_t* rows, const int32_t* columns, int count, double* squares
     )
     double gap_along(const double* first, const double* second, int stride)
-    double squared_gap(const double* first, const double* second, int stride, int n_features)
+    double squared_gap(
+        int norm, const double* first, const double* second, int stride, int n_features
+    )
 
 
 # A branch of the tree holds the leaves first:last. Branches are numbered in depth-first order.
@@ -25,6 +31,7 @@ cdef class PointTree:
     cdef list memory
     # The features are numbers, and then codes of categories.
     cdef int32_t n_points, n_features, n_numbers, n_leaves
+    cdef int norm
     cdef bint take_root, on_sphere
     # The original row of each point. Everything else is in this order, LEAF_SIZE to a leaf.
     cdef readonly object order
@@ -92,7 +99,7 @@ cdef inline double least_square(
     PointTree tree, const double* first, const double* second
 ) noexcept nogil:
     """A bound on the squared distance between any points in two boxes."""
-    cdef double square = squared_gap(first, second, tree.n_features, tree.n_numbers)
+    cdef double square = squared_gap(tree.norm, first, second, tree.n_features, tree.n_numbers)
     cdef int32_t feature
     for feature in range(tree.n_numbers, tree.n_features):
         if gap_along(first + feature, second + feature, tree.n_features) > 0:

@@ -10,6 +10,7 @@ class PointTree:
         spreads: NDArray[np.float64] | None,
         mismatch: NDArray[np.float64],
         beside_blank: NDArray[np.float64],
+        norm: float,
         take_root: bool,
         on_sphere: bool,
     ) -> None: ...

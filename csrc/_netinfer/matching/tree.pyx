@@ -1,6 +1,6 @@
 """A k-d tree whose leaves are laid out for the vector filter."""
 
-from libc.math cimport frexp, ldexp, lrint
+from libc.math cimport INFINITY, frexp, ldexp, lrint
 from libc.stdint cimport int64_t
 from libc.string cimport memcpy
 
@@ -24,6 +24,7 @@ cdef struct Keyed:
 cdef class PointTree:
     """Points whose cost is `squared distance + spreads[u] + spreads[v]`, or the root of that.
 
+    The distance is in the `norm` of order 1, 2 or infinity. Codes need that of order 2.
     `on_sphere` turns that root, a chord of the unit sphere, into its arc.
     A point ends with a code for each column of `beside_blank`, which is negative for a blank.
     Unequal codes add their `mismatch` to the square, which the square of their difference exceeds.
@@ -33,7 +34,7 @@ cdef class PointTree:
 
     def __init__(
         self, const double[:, ::1] points, cells, spreads, mismatch, beside_blank,
-        bint take_root, bint on_sphere
+        double norm, bint take_root, bint on_sphere
     ):
         cdef list scratch = []
         cdef Monitor monitor = Monitor()
@@ -46,6 +47,7 @@ cdef class PointTree:
         self.least_mismatch = np.where(has_blanks, beside_blank.min(axis=0), mismatch)
         self.n_leaves = (self.n_points + LEAF_SIZE - 1) // LEAF_SIZE
         self.cells, self.take_root, self.on_sphere = cells, take_root, on_sphere
+        self.norm = {1: CITYBLOCK, 2: EUCLIDEAN, INFINITY: CHEBYSHEV}[norm]
         cdef size_t width = self.n_features
         self.points = <double*>allocate(self.memory, self.n_points * width, sizeof(double))
         self.boxes = <double*>allocate(self.memory, 4 * self.n_leaves * width, sizeof(double))
@@ -69,14 +71,14 @@ cdef class PointTree:
         # A median, so that an outlier does not cost the other points their precision.
         sample = np.sort(np.asarray(points)[::self.n_points // SAMPLE_SIZE + 1], axis=0)
         fill_panels(self, sample[len(sample) // 2], monitor)
-        if self.n_numbers >= WIDE:
+        if self.n_numbers >= WIDE and self.norm == EUCLIDEAN:
             fill_directions(self, monitor)
 
     @property
     def largest_cost(self):
         """A bound on the cost of any pair."""
         cdef double square = squared_distance(
-            self.boxes, self.boxes + self.n_features, self.n_numbers
+            self.norm, self.boxes, self.boxes + self.n_features, self.n_numbers
         ) + np.sum(self.mismatch)
         cdef double spread = 0
         cdef int32_t position
@@ -98,7 +100,7 @@ cdef class PointTree:
             for index in range(pairs.shape[0]):
                 first, second = pairs[index, 0], pairs[index, 1]
                 square = squared_distance(
-                    point_at(self, first), point_at(self, second), self.n_numbers
+                    self.norm, point_at(self, first), point_at(self, second), self.n_numbers
                 )
                 costs[index] = cost_from_square(self, first, second, square)
                 spend(monitor, 16 + self.n_features)
@@ -235,18 +237,18 @@ cdef int fill_panels(PointTree tree, const double[::1] centre, Monitor monitor) 
     for feature in range(width - tree.n_numbers):
         tree.scaled_mismatch[feature] = <float>(tree.least_mismatch[feature] * tree.scale**2)
     for position in range(<size_t>tree.n_points):
-        leaf, lane, square = position // LEAF_SIZE, position % LEAF_SIZE, 0
+        leaf, lane = position // LEAF_SIZE, position % LEAF_SIZE
         panel = tree.panels + leaf * width * LEAF_SIZE + lane
         box = tree.panel_boxes + leaf * width * 2
         for feature in range(width):
             value = (point_at(tree, position)[feature] - centre[feature]) * tree.scale
-            square += value * value if feature < <size_t>tree.n_numbers else 0
             panel[feature * LEAF_SIZE] = <float>value
             if lane == 0:
                 box[feature] = box[width + feature] = <float>value
             box[feature] = min(box[feature], <float>value)
             box[width + feature] = max(box[width + feature], <float>value)
-        tree.lengths[position] = <float>sqrt(square)
+        square = squared_distance(tree.norm, point_at(tree, position), &centre[0], tree.n_numbers)
+        tree.lengths[position] = <float>(sqrt(square) * tree.scale)
         spend(monitor, 8 * width)
     return 0
 
