@@ -66,8 +66,8 @@ def _against_faiss(make, metric):
     return ours, best_time(search, budget=3)
 
 
-def _on_documents():
-    words = inputs.tf_idf(10_000)
+def _on_sparse_rows(make):
+    words = make(10_000)
     peers = (partial(kneighbors_graph, words, 10, metric="cosine", n_jobs=each) for each in (1, -1))
     ours = best_time(lambda: b_matching_graph(words, 10, metric="cosine"), budget=3)
     return ours, min(best_time(peer, budget=3) for peer in peers)
@@ -177,5 +177,16 @@ RACES = [
         )
         for metric in ("cityblock", "braycurtis", "canberra")
     ),
-    Race("cosine, b = 10; 10,000 sparse documents", "scikit-learn's kNN", 2, _on_documents),
+    *(
+        Race(
+            f"cosine, b = 10; 10,000 {name}",
+            "scikit-learn's kNN",
+            target,
+            partial(_on_sparse_rows, make),
+        )
+        for name, make, target in [
+            ("sparse documents", inputs.tf_idf, 2),
+            ("sets of five tags", inputs.tags, 1),
+        ]
+    ),
 ]

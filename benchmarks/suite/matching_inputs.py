@@ -107,13 +107,21 @@ def abundances(n_samples):
     return rng.negative_binomial(0.5, 0.5 / (0.5 + means)).astype(np.float32)
 
 
+def _word_counts(n_documents, length, n_words):
+    """Words drawn by Zipf's law."""
+    shares = 1 / np.arange(1, n_words + 1)
+    words = _rng().choice(n_words, (n_documents, length), p=shares / shares.sum())
+    owners = np.repeat(np.arange(n_documents), length)
+    return sparse.csr_array((np.ones(words.size), (owners, words.ravel())))
+
+
 def tf_idf(n_documents):
-    """Eighty words a document, drawn by Zipf's law from 12,000."""
-    shares = 1 / np.arange(1, 12_001)
-    words = _rng().choice(12_000, (n_documents, 80), p=shares / shares.sum())
-    owners = np.repeat(np.arange(n_documents), 80)
-    counts = sparse.csr_array((np.ones(words.size), (owners, words.ravel())))
-    return sparse.csr_array(TfidfTransformer().fit_transform(counts))
+    return sparse.csr_array(TfidfTransformer().fit_transform(_word_counts(n_documents, 80, 12_000)))
+
+
+def tags(n_items):
+    """Up to five of 2,000 tags for each item, so that most distances tie."""
+    return _word_counts(n_items, 5, 2_000).sign()
 
 
 #: Points that are awkward at b = 1.

@@ -8,8 +8,8 @@ from netinfer.core.types import AnyIntegers, Booleans, Floats, Indices
 from netinfer.matching.degrees import Degrees
 from netinfer.matching.restricted import RestrictedSolve, TooManyUnfixed
 from netinfer.matching.solution import NO_EDGES, EdgeList, Solution, edge_list, joined
-from netinfer.matching.warm_start import optimum
-from netinfer.matching.warm_up import first_duals, warm_up
+from netinfer.matching.warm_start import are_few, optimum
+from netinfer.matching.warm_up import first_duals, spacing_of, warm_up
 
 # This share of the nodes touches half of the edges, so the whole graph is worth building to keep.
 _SHARE_FOR_WHOLE_GRAPH = 0.3
@@ -62,7 +62,11 @@ class CandidateGraph:
 
     def warm_up(self, n_sweeps: int) -> None:
         """Improve the duals."""
-        self.duals, _ = warm_up(self.edges, self.targets, self.duals, self.unit, [1] * n_sweeps)
+        steps = [1] * n_sweeps
+        self.duals, n_violations = warm_up(self.edges, self.targets, self.duals, self.unit, steps)
+        # Where costs tie, duals that are only nearly right would slow the search a hundredfold.
+        if not are_few(n_violations, len(self.targets)) and spacing_of(self.edges[1], self.unit):
+            self.is_warm = False
 
     def solve(self, progress: bool, *, may_give_up: bool = False) -> Solution:
         """The optimum over the listed edges. Raises what `optimum` does."""

@@ -33,7 +33,6 @@ _ROUNDS = (
     _Round(2, 2.25, [1.7] * 12 + [1] * 2),
     *[_Round(4, 2.25, [1.5] * 8 + [1] * 8)] * 6,
 )
-# With this few violations, searching is quicker than warming up further.
 _FEW_VIOLATIONS, _NODES_PER_VIOLATION = 50, 20
 _SAMPLE_SIZE = 256
 _SHARE_WITH_TIES = 0.4
@@ -61,12 +60,12 @@ def optimum(
         if graph is not None:
             restricted = RestrictedSolve(graph, targets, duals, unit, method)
             return restricted, restricted.solve(progress, may_stall=may_stall)
-        if fixes_edges:
+        restricted = _prepare(edges, targets, duals, unit, method, fixes_edges=fixes_edges)
+        if restricted.fixing is not None:
             # These errors may only mean that the wrong edges were set aside, so retry with all.
             with suppress(TooManyUnfixed, Stuck, OverflowError):
-                restricted = _prepare(edges, targets, duals, unit, method, fixes_edges=True)
                 return restricted, restricted.solve(progress, may_stall=may_stall)
-        restricted = _prepare(edges, targets, duals, unit, method, fixes_edges=False)
+            restricted = _prepare(edges, targets, duals, unit, method, fixes_edges=False)
         return restricted, restricted.solve(progress, may_stall=may_stall)
 
     try:
@@ -75,6 +74,11 @@ def optimum(
         if may_give_up:
             raise
         return attempt(auction_on_graph(edges, targets, duals, unit), may_stall=False)
+
+
+def are_few(n_violations: int, n_vertices: int) -> bool:
+    """Whether searching is quicker than warming up further."""
+    return n_violations <= _FEW_VIOLATIONS + n_vertices // _NODES_PER_VIOLATION
 
 
 def _prepare(
@@ -99,7 +103,7 @@ def _prepare(
             searched = fixing.searched()
             degrees = targets - count_ends(len(targets), fixing.fixed()[0])
         duals, n_violations = warm_up(searched, degrees, duals, unit, steps)
-        if number > 0 and n_violations <= _FEW_VIOLATIONS + len(targets) // _NODES_PER_VIOLATION:
+        if number > 0 and are_few(n_violations, len(targets)):
             break
         # Most edges tie, or nearly. The few that are set aside by chance would hold the duals back.
         if number > 0 and n_violations > _SHARE_WITH_TIES * len(targets):

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from _netinfer.matching.ascent import Ascent
-from benchmarks.suite.matching_inputs import barabasi_graph
-from netinfer import max_weight_b_matching, min_weight_b_matching
+from benchmarks.suite.matching_inputs import barabasi_graph, tags
+from netinfer import match_points, max_weight_b_matching, min_weight_b_matching
 from netinfer.matching import restricted
 from netinfer.matching.solution import edge_list
 
@@ -81,6 +81,12 @@ def test_few_distinct_weights_breed_few_blossoms(values, b, forests):
     weights = np.random.default_rng(0).choice(values, len(pairs))
     assert min_weight_b_matching(sparse.coo_array((weights, pairs.T), (3000, 3000)), b).verify()
     assert count("shrinks", forests) < 2000
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "jaccard", "cosine", "hamming"])
+def test_ties_off_a_grid_leave_few_augmentations(metric, forests):
+    assert match_points(tags(4000), 10, metric=metric, standardize=False).verify()
+    assert count("augmentations", forests) < 8000
 
 
 @pytest.mark.parametrize(
