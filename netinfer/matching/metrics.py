@@ -102,6 +102,8 @@ def point_costs(table: Features, metric: Metric, standardize: bool | None) -> Pa
         return DenseCosts(vertices, points[copies], str(metric))
     if metric not in _SCANNED:
         points = points != 0 if metric in _BOOLEAN else points
+        if metric == "jensenshannon":
+            points = _as_shares(points, labels)
         if callable(metric) and not vertices.has_sides:
             _require_symmetry(points, metric)
         return BlockCosts(vertices, partial(_scipy_block, points[copies], metric), n_features)
@@ -233,7 +235,21 @@ def _scipy_block(points: Floats, metric: Any, rows: Integers, columns: slice) ->
     block = distances(points[rows], points[columns], metric)
     if metric == "braycurtis":  # Two empty rows are equal, not 0 / 0.
         block[np.ix_(~points[rows].any(axis=1), ~points[columns].any(axis=1))] = 0
+    elif metric == "jensenshannon":  # Between equal shares, SciPy may take the root of -1e-17.
+        block[np.isnan(block)] = 0
     return block
+
+
+def _as_shares(points: Floats, labels: Labels) -> Floats:
+    if (is_negative := points.min(axis=1) < 0).any():
+        raise ValueError(
+            f"The jensenshannon distance is undefined for these nodes, whose rows hold negative "
+            f"numbers: {list_some(labels[is_negative])}."
+        )
+    largest = points.max(axis=1, keepdims=True)
+    _require_direction(largest[:, 0], labels, "jensenshannon")
+    shares: Floats = points / largest  # So that no sum overflows.
+    return shares
 
 
 def _sparse_costs(

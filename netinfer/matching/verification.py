@@ -15,7 +15,7 @@ import numpy as np
 from netinfer.core.pairs import are_among, degrees_of, pair_keys, positions_in
 from netinfer.core.types import Booleans, Floats, Integers
 from netinfer.matching.certificate import Certificate
-from netinfer.matching.costs import EdgeCosts, PointCosts
+from netinfer.matching.costs import BlockCosts, EdgeCosts, PointCosts
 from netinfer.matching.problem import EXACT_LIMIT, Problem
 from netinfer.matching.suspects import suspects
 
@@ -115,7 +115,8 @@ def _penalties(problem: Problem, certificate: Certificate) -> Integers:
 def _check_feasible(problem: Problem, edges: Integers) -> None:
     _require(problem.is_free(edges).all(), "an edge is forbidden")
     if isinstance(problem.costs, EdgeCosts) or problem.caliper < np.inf:
-        _require((problem.costs.of(edges) <= problem.caliper).all(), "an edge is not in the graph")
+        is_near = _are_within_caliper(problem, edges).any(axis=0)
+        _require(is_near.all(), "an edge is not in the graph")
     bounds, degrees = problem.degrees, degrees_of(edges, problem.n_nodes)
     lack = np.maximum(bounds.lower - degrees, 0)
     _require(
@@ -206,8 +207,14 @@ def _pairs_to_check(
         pairs, values = np.argwhere(is_suspect) + np.array([span.start, first]), block[is_suspect]
         free = (pairs[:, 0] < pairs[:, 1]) & problem.is_free(pairs)
         if (is_borderline := free & (values + costs.rounding(values) > problem.caliper)).any():
-            free[is_borderline] = costs.of(pairs[is_borderline]) <= problem.caliper
+            free[is_borderline] = _are_within_caliper(problem, pairs[is_borderline]).all(axis=0)
         yield pairs[free], values[free]
+
+
+def _are_within_caliper(problem: Problem, pairs: Integers) -> Booleans:
+    """A row for each order of the ends, on which the last bits of a block's costs may depend."""
+    orders = (pairs, pairs[:, ::-1]) if isinstance(problem.costs, BlockCosts) else (pairs,)
+    return np.array([problem.costs.of(each) <= problem.caliper for each in orders])
 
 
 def _rounded(costs: Floats, unit: float) -> Integers:

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
+from scipy.stats import entropy
 from sklearn.metrics.pairwise import haversine_distances
 
 from netinfer import match_between, match_points, min_weight_b_matching
@@ -106,6 +107,28 @@ def test_counts_match_alike_on_any_path_and_thread_count(on_every_path, metric):
 def test_counts_of_any_type_give_the_same_distances(metric, kind):
     counts = np.random.default_rng(0).integers(256, size=(50, 7))
     check(kind(counts), cdist(counts, counts, metric), metric, 2)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_jensen_shannon_distances_with_rows_in_proportion(seed):
+    counts = np.random.default_rng(seed).poisson(3, (30, 9)) + 1.0
+    counts = np.vstack([counts, 0.3 * counts[:9], 7 * counts[5:20]])
+    shares = counts / counts.sum(axis=1, keepdims=True)
+    mixed = entropy(shares[:, None] + shares, axis=2)
+    divergences = mixed - np.add.outer(*[entropy(shares, axis=1)] * 2) / 2
+    best = min_weight_b_matching(np.sqrt(divergences.clip(0)).round(7), 2)
+    matching = match_points(counts, 2, metric="jensenshannon")
+    assert matching.weight == pytest.approx(best.weight, abs=1e-5)
+    for caliper in np.sort(matching.scores)[-5:]:
+        assert match_points(
+            counts, 2, metric="jensenshannon", caliper=caliper, partial=True
+        ).verify()
+
+
+@pytest.mark.parametrize(("row", "cause"), [([0, 0], "are all zero"), ([2, -1], "hold negative")])
+def test_jensen_shannon_distances_need_shares(row, cause):
+    with pytest.raises(ValueError, match=f"whose rows {cause}.*: 2"):
+        match_points([[1, 2], [2, 1], row, [3, 3]], 1, metric="jensenshannon")
 
 
 def test_antipodes_are_half_a_circle_apart():
