@@ -31,6 +31,7 @@ _NO_NUMBER |= {f".{letter}" for letter in ascii_lowercase}  # Stata's reasons fo
 _YES_OR_NO = {"yes": "yes", "y": "yes", "no": "no", "n": "no"}
 _VARIED = 5
 _PADDED_CODE = re.compile(r"0\d+")
+_WHOLE_NUMBER = re.compile(r"(-?\d+)\.0")
 _GENOTYPE = re.compile(r".|(?:(.)\1[ /]?)+")
 #: An index with this name holds line numbers, which messages then cite.
 LINE = "line of the file"
@@ -268,6 +269,8 @@ def _only(options: Collection[str | None]) -> str | None:
 
 def _spelling_key(text: str) -> str:
     key = unicodedata.normalize("NFKC", text).casefold().rstrip(".")
+    if whole := _WHOLE_NUMBER.fullmatch(key):  # pandas writes 1.0 in a column that has blanks.
+        return whole[1]
     return text if _GENOTYPE.fullmatch(key[:40]) else key  # Case tells AA from Aa, and A from a.
 
 

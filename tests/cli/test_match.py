@@ -235,8 +235,10 @@ def test_sides_that_share_labels_keep_their_own_colours(run):
     assert all(f">{level}<" in Path("pairs.svg").read_text("utf-8") for level in "fmx")
 
 
-def test_two_tables_may_spell_a_group_differently(run):
-    Path("cases.csv").write_text("id,sex,age\na,Male,30\nb,Female,50\n")
-    Path("controls.csv").write_text("id,sex,age\np,female,31\nq,male,49\n")
+@pytest.mark.parametrize("cells", ["Male Female female male", "1 22 22.0 1.0", "1.1 1.10 1.10 1.1"])
+def test_two_tables_may_spell_a_group_differently(run, cells):
+    a, b, p, q = cells.split()
+    Path("cases.csv").write_text(f"id,sex,age\na,{a},30\nb,{b},50\n")
+    Path("controls.csv").write_text(f"id,sex,age\np,{p},31\nq,{q},49\n")
     pairs = run("match", "cases.csv", "--to", "controls.csv", "--groups", "sex").frame
     assert dict(zip(pairs["source"], pairs["target"], strict=True)) == {"a": "q", "b": "p"}
