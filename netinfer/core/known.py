@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -187,6 +188,13 @@ class KnownRows:
         """The edges of a network on these nodes that were not known, in their order."""
         is_new = np.isnan(self.status(network.edges))
         return Network(network.edges[is_new], network.scores[is_new], network.space)
+
+    def marked(self, network: Network) -> Network:
+        """A network on these nodes, with `is_known` set if it holds any known edge."""
+        if (is_known := self.status(network.edges) == 1).any():
+            network = copy(network)
+            network.is_known = is_known
+        return network
 
     def covering(
         self, surveyed: Booleans | bool = False, respondents: Booleans | bool = False

@@ -183,6 +183,7 @@ def test_known_pairs(run, table):
     outcome = run("infer", "nodes.csv", "--known", "known.csv")
     known = KnownPairs([("k", "l")], [(best.source, best.target)])
     expected = NetHSIC().fit(table, known).network_.to_frame()
+    expected["status"] = ["known", *["predicted"] * (len(expected) - 1)]
     pd.testing.assert_frame_equal(outcome.frame, expected, check_dtype=False)
     assert "match no node: 'stranger'" in outcome.err
 

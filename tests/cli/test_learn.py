@@ -112,3 +112,17 @@ def test_bad_input_exits_with_one_message(learn, arguments, message):
     outcome = learn("--surveyed", *arguments)
     assert (outcome.status, outcome.out) == (2, "")
     assert message in outcome.err
+
+
+@pytest.mark.parametrize(
+    "command", ["learn --surveyed --folds 0", "learn --surveyed --folds 0 --all-pairs", "infer"]
+)
+@pytest.mark.usefixtures("learn")
+def test_known_edges_are_marked_and_so_are_no_hits(run, command):
+    name, *options = command.split()
+    frame_of(TRUTH).to_csv("truth.csv", index=False)
+    run(name, "nodes.csv", "--known", "known.csv", *options, "-o", "found.csv")
+    found = pd.read_csv("found.csv", dtype=str)
+    assert edge_set(found[found["status"] == "known"]) == edge_set(frame_of(Y))
+    score = "evaluate", "found.csv", "--reference", "truth.csv"
+    assert run(*score).out == run(*score, "--known", "known.csv").out != ""

@@ -193,7 +193,7 @@ def infer(
     job.say_columns(model.columns_)
     job.say(*_settings(model, known), *model.summary())
     job.emit(
-        model.network_,
+        model.network_ if known is None else known.marked(model.network_),
         attributes=None if kernels == "precomputed" else table,
         reference=reference,
         hsic_path=model.hsic_path_,

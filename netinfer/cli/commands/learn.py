@@ -104,7 +104,8 @@ def learn(
         job.say(f"Edges: {len(known.edges):,} known, {len(predicted.edges):,} predicted.")
         if not len(predicted.edges) and learner.structure not in ("tree", "cliques"):
             job.say("The known pairs leave no room for another edge at this degree.")
-    job.emit(predicted if predicted_only else network, attributes=table, reference=reference)
+    result = predicted if predicted_only else known.marked(network)
+    job.emit(result, attributes=table, reference=reference)
 
 
 def _read_known(job: Job, space: PairSpace, surveyed: bool | None) -> KnownRows:
