@@ -124,8 +124,8 @@ def fit_lines(
     gradients = np.array([residuals * left_out for left_out, _ in trials]) @ basis
     refits = []
     for (left_out, _), gradient in zip(trials, gradients, strict=True):
-        part = spread[left_out]
-        refits.append(weights + np.linalg.solve(hessian - part.T @ part, gradient))
+        part = spread.T.compress(left_out, axis=1)
+        refits.append(weights + np.linalg.solve(hessian - part @ part.T, gradient))
     logits = [own[tested] for own, (_, tested) in zip(refits @ basis.T, trials, strict=True)]
     return replace(lines, weights=weights, covariance=np.linalg.inv(hessian)), logits
 

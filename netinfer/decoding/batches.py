@@ -32,7 +32,8 @@ class PairList:
 
     def look_up(self, table: Floats, codes: Integers) -> Floats:
         """The entry of `table` at the two nodes' codes."""
-        return table[codes[self.first], codes[self.second]]
+        cells = codes[self.first] * np.int64(table.shape[1]) + codes[self.second]
+        return table.reshape(table.shape[0] * table.shape[1], *table.shape[2:]).take(cells, axis=0)
 
     def entry(self, matrix: Any) -> Any:
         """What a dense or sparse matrix holds for each pair."""

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import linalg, sparse
 from sklearn.utils.extmath import row_norms
 
-from netinfer.completion.features.base import Feature, Graph, Product, scaled, unit_rows
+from netinfer.completion.features.base import Feature, Graph, Product, Rows, scaled, unit_rows
 from netinfer.completion.features.walks import sketch, smoothed
 from netinfer.completion.geometry import Similar, ranks_of
 from netinfer.core.known import KnownRows
@@ -66,7 +66,8 @@ def guesses(known: KnownRows, is_new: Booleans, likeness: Likeness) -> sparse.cs
     cosines = [PairList(*piece.T).inner(rows, rows) for piece in in_pieces(pairs, 4096)]
     odds = np.exp(_SHARPNESS * (np.concatenate(cosines) + likeness.similarities[is_guessed]))
     shares = odds / np.bincount(pairs[:, 0], odds)[pairs[:, 0]]
-    is_kept = (shares > _LEAST_SHARE) & np.isnan(known.status(pairs))
+    is_kept = shares > _LEAST_SHARE
+    is_kept[is_kept] = np.isnan(known.status(pairs[is_kept]))
     guessed = sparse.csr_array(
         (_GUESSES * shares[is_kept], pairs[is_kept].T.astype(np.int32)), shape
     )
@@ -110,18 +111,22 @@ def ridge(graph: Graph, likeness: Likeness) -> Iterator[Feature]:
     )
     fits = [_ridge_fit(side, rows, n_known) for side, rows, n_known in sides]
     (senders, by_sender), (receivers, by_receiver) = fits[0], fits[-1]
-    of_columns = of_rows = graph.arcs.T @ by_sender / graph.share
+    arcs = (graph.arcs / graph.share).astype(np.float32)
+    of_columns = of_rows = arcs.T @ by_sender
     if graph.has_order:
-        of_rows = graph.arcs @ by_receiver / graph.share
+        of_rows = arcs @ by_receiver
     yield Product(_TOPIC, senders @ (by_sender.T @ of_rows), receivers)
     yield from graph.of_ways(_TOPIC, [(senders, of_columns), (of_rows, receivers)])
 
 
-def _ridge_fit(side: slice, rows: Floats, n_known: Integers) -> tuple[Floats, Floats]:
-    """A side's points, with zeros for the other, and the map from outcomes to their weights."""
-    points = np.zeros((len(n_known), rows.shape[1]))
-    points[side] = rows
-    seen = points * (n_known > 0)[:, None]
-    scatter = seen.T @ seen
-    penalty = np.square(rows).sum() / len(rows) or 1
-    return points, seen @ np.linalg.inv(scatter + penalty * np.eye(len(scatter)))
+def _ridge_fit(side: slice, rows: Floats, n_known: Integers) -> tuple[Rows, Rows]:
+    """A side's points, with zeros for the other, and the map from outcomes to their weights.
+
+    The points are whitened, after which single precision will do.
+    """
+    seen = rows[n_known[side] > 0]
+    penalty = np.vdot(rows, rows) / len(rows) or 1
+    factor = np.linalg.cholesky(seen.T @ seen + penalty * np.eye(rows.shape[1]))
+    points = np.zeros((len(n_known), rows.shape[1]), np.float32)
+    points[side] = rows @ np.linalg.inv(factor).T
+    return points, points * (n_known > 0)[:, None]
