@@ -145,6 +145,8 @@ class Delimited:
         kinds = np.array([dtype.kind for dtype in typed.dtypes])
         is_float = (kinds == "f") & ~typed.columns.isin(labels) & (self._decimal is not None)
         floats, integers, words = (typed.loc[:, s] for s in (is_float, kinds == "i", kinds == "O"))
+        if self._decimal == "," and self._separator != ";":  # `1,3` may be two answers.
+            floats = floats.loc[:, (floats.min() < 1) | (floats.max() >= 100)]
         is_whole = ~(np.modf(floats[:1000].to_numpy())[0] > 0).any(axis=0)
         if (is_whole.any() or integers.size) and any(_each(_has_padded_numbers, blocks)):
             floats, integers = floats.loc[:, ~is_whole], integers.iloc[:, :0]

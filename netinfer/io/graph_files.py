@@ -271,6 +271,8 @@ def _dl_words(text: str) -> list[str]:
 
 def _matrix_market(source: Source) -> Graph:
     text = source.text().replace("\0", "").strip().lstrip("%")  # Some banners have only one.
+    if not text.lower().startswith("matrixmarket"):
+        raise SyntaxError("it lacks the line %%MatrixMarket. If it is an edge list, name it .txt.")
     data = re.sub(r"\n\s*\n", "\n", f"%%{text}\n").encode()
     *shape, n_entries, _, field, symmetry = mminfo(io.BytesIO(data))
     source.check_declared(max(sum(shape), n_entries))
@@ -376,7 +378,7 @@ _FORMATS: dict[str, tuple[str, str, Callable[[Source], Graph]]] = {
     "GEXF": (r"\A\s*(?=<)(?s:.*)<gexf[\s>]", ".gexf", _xml),
     "GML": (r"^[ \t]*graph\s*\[", ".gml", _gml),
     "Pajek": (r"^[ \t]*\*vertices\s+\d", ".net .paj", _pajek),
-    "Matrix Market": (r"\A\s*%%?MatrixMarket", "", _matrix_market),
+    "Matrix Market": (r"\A\s*%%?MatrixMarket", ".mtx", _matrix_market),
     "UCINET DL": (r"\A\s*dl[\s,]+(?:n[rcm]?\s*=?\s*\d|format)", ".dl", _dl),
     "SIF": (r"(?!)", ".sif", _sif),
     "LGL": (r"(?!)", ".lgl", _lgl),

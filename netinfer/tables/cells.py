@@ -187,6 +187,12 @@ class TextColumn:
     def _decimal_mark(self, shown: Notation) -> str:
         """Other columns may answer or raise a question, but never turn one value into another."""
         marks = self.numbers.marks
+        if shown.separator != ";" and (at := self.numbers.first_list_of_choices()) is not None:
+            self._refuse(
+                at,
+                f"may be a fraction or two answers. For fractions, pass {option('decimal', ',')} "
+                f"when reading. {self.advice}",
+            )
         if len(marks) < 2 or (at := self.numbers.first_with_mark()) is None:
             return _only(marks) or "."
         has_commas = any("," in text for text in self._filled_texts)

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from itertools import compress
+from itertools import chain, compress
 
 _MOST_DIGITS = 300  # An integer this long still has a finite double.
 _PLAIN = re.compile(r"[-+.0-9eE]*")
 _BARE = re.compile(r"[-+]?[\d.,][\d.,' ]*(?:[eE][-+]?\d+)?", re.ASCII)
+_CHOICES = re.compile(r"[1-9]\d?(?:,[1-9]\d?)?")
 _CURRENCY = r"[A-Z]{0,2}[$¢£¤¥\u20a0-\u20c0]"
 # Only these may touch their number: `5k` and `5m` may be multiples, and `5A` a code.
 _UNIT = r"[kmµn]g|[kcmµn]m|m[lLs]|lbs?|oz|ft|min|hrs?|yrs?|bp|kDa"
@@ -83,6 +84,20 @@ class NumberTexts:
     def first_with_mark(self) -> int | None:
         """The first text whose value depends on the decimal mark."""
         return next((at for at, text in enumerate(self._bare) if "." in text or "," in text), None)
+
+    def first_list_of_choices(self) -> int | None:
+        """The first text such as `1,3`, if all could be the codes of answers that were ticked.
+
+        Such codes rise within a cell, and nearly fill a range from 1. Halves are far likelier.
+        """
+        if not all(map(_CHOICES.fullmatch, self._bare)):
+            return None
+        answers = [[*map(int, text.split(","))] for text in self._bare]
+        pairs, codes = [each for each in answers if each[1:]], {*chain(*answers)}
+        are_halves = all(second == 5 for _, second in pairs)
+        if are_halves or len(pairs) == len(answers) or 4 * len(codes) < 3 * max(codes):
+            return None
+        return self.first_with_mark() if all(first < second for first, second in pairs) else None
 
     def first_in_other_unit(self) -> int | None:
         """The first text whose unit is at odds with the rest: `5` beside `7%` or `7 M`."""

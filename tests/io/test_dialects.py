@@ -393,3 +393,38 @@ def test_hashtags_above_a_word_such_as_name_are_no_comments():
     assert len(network("#a,#b\n#b,#c\n#c,#d\n#d,#a\nname,#a\nx,y\n").edges) == 6
     table = read_table(io.StringIO("#tag,n,m\n#a,1,2\n#b,3,4\n#c,5,1\nname,3,3\nd,1,1\n"))
     assert table["n"].tolist() == [1, 3, 5, 3, 1]
+
+
+def answers(cells, separator, **options):
+    rows = [f'n{at}{separator}"{cell}"\n' for at, cell in enumerate(cells.split())]
+    return read_table(io.StringIO(f"id{separator}q1\n{''.join(rows)}"), **options)["q1"].tolist()
+
+
+@pytest.mark.parametrize("separator", ",\t")
+def test_a_survey_s_ticked_answers_are_not_taken_for_fractions(separator):
+    cells = "2 1,3 2,4 1"
+    with pytest.raises(ValueError, match="line 3, '1,3' may be a fraction or two answers"):
+        answers(cells, separator)
+    assert answers(cells, separator, decimal=",") == [2, 1.3, 2.4, 1]
+    assert answers(cells, separator, column_types={"q1": "category"}) == cells.split()
+
+
+@pytest.mark.parametrize(
+    ("cells", "separator"),
+    [
+        ("2 1,3 2,4 1", ";"),
+        ("2 1,3 4,2 1", ","),
+        ("2 1,5 3,5 4", ","),
+        ("2 1,3 2,75 1", ","),
+        ("1,2 1,3 2,4", ","),
+    ],
+)
+def test_fractions_that_no_survey_would_write_need_no_option(cells, separator):
+    assert answers(cells, separator) == [float(cell) for cell in cells.replace(",", ".").split()]
+
+
+def test_the_size_of_a_matrix_without_its_banner_is_no_edge(tmp_path):
+    path = tmp_path / "bare.mtx"
+    path.write_text("% no banner\n3 5 2\n1 2 0.5\n2 3 0.25\n")
+    with pytest.raises(ValueError, match="lacks the line %%MatrixMarket"):
+        read_network(path)
