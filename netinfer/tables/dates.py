@@ -15,11 +15,13 @@ _TIME = r"(?:(?:T|,? )\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?(?: ?(?:Z|UTC|
 _YEAR_LAST = re.compile(rf"(\d\d?)([-/.]) ?(\d\d?)\2 ?({_YEAR}{_TIME})", re.IGNORECASE)
 _SELF_EVIDENT = re.compile(
     rf"(?:\d{{4}}([-/.])\d\d?\1\d\d?|(?:19|20)\d\d-(?:0[1-9]|1[0-2])|{_MONTH}[- ]\d{{4}}"
+    rf"|\d{{4}}[- ]{_MONTH}(?:[- ]{_DAY})?"
     rf"|(?:[a-z]{{3}}(?:[a-z]*day)?,? )?"
     rf"(?:{_DAY}\.?[- /]?{_MONTH}[- /]?{_YEAR}|{_MONTH} {_DAY},? {_YEAR})){_TIME}",
     re.IGNORECASE,
 )
-_SHORT_YEAR = re.compile(rf"\A(?!\d{{4}})([^:]*?\D)(\d\d)(?={_TIME}\Z)", re.IGNORECASE)
+_QUARTER = re.compile(r"(\d{4})[- ]?Q([1-4])|Q([1-4])[- ](\d{4})", re.IGNORECASE)
+_SHORT_YEAR = re.compile(rf"\A(?!\d{{4}})([^:]*?[^\d:])(\d\d)(?={_TIME}\Z)", re.IGNORECASE)
 
 
 class DateTexts:
@@ -34,7 +36,7 @@ class DateTexts:
     """
 
     def __init__(self, texts: Sequence[str]) -> None:
-        self._texts = texts
+        self._texts = texts = [_without_quarter(text) for text in texts]
         self._year_last = {
             at: parts for at, text in enumerate(texts) if (parts := _YEAR_LAST.fullmatch(text))
         }
@@ -65,6 +67,13 @@ class DateTexts:
             texts[at] = f"{month}/{day}/{parts[4]}" if int(month) <= 12 else ""
         texts = [_SHORT_YEAR.sub(_full_year, text, count=1) for text in texts]
         return pd.to_datetime(texts, format="mixed", errors="coerce", utc=True).tz_localize(None)
+
+
+def _without_quarter(text: str) -> str:
+    """A quarter as its first day, and any other text as it is."""
+    if parts := _QUARTER.fullmatch(text):
+        return f"{parts[1] or parts[4]}-{3 * int(parts[2] or parts[3]) - 2}-1"
+    return text
 
 
 def _full_year(parts: re.Match[str]) -> str:

@@ -11,10 +11,11 @@ _CHOICES = re.compile(r"[1-9]\d?(?:,[1-9]\d?)?")
 _CURRENCY = r"[A-Z]{0,2}[$¢£¤¥\u20a0-\u20c0]"
 # Only these may touch their number: `5k` and `5m` may be multiples, and `5A` a code.
 _UNIT = r"[kmµn]g|[kcmµn]m|m[lLs]|lbs?|oz|ft|min|hrs?|yrs?|bp|kDa"
+_WORD = r"(?![QqWw]\d)[^\W\d_][\w/²³]{0,9}"  # But for a year's quarter or week.
 _DECORATED = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<prefix>{_CURRENCY}|(?:USD|EUR|GBP|CHF|JPY)(?= ))? *(?P<inner>[-+]?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?)"
-    rf"(?: ?(?P<symbol>%|°[CF]?|{_CURRENCY}|{_UNIT})| (?P<word>[^\W\d_][\w/²³]{{0,9}}))?"
+    rf"(?: ?(?P<symbol>%|°[CF]?|{_CURRENCY}|{_UNIT})| (?P<word>{_WORD}))?"
     r"(?P<trailing>-?)"
 )
 _ACCOUNTING = re.compile(rf"({_CURRENCY}) *(?:\((.+)\)|-)")  # Excel's `$(3)`, and `$ -` for 0.
@@ -75,6 +76,8 @@ class NumberTexts:
             for at in self._unit_of:
                 self._bare[at] = texts[at]
             self._unit_of = {}
+        if all(text.endswith("-") for text in texts):  # Bands such as `50-`, not debts.
+            self._bare, self._unit_of = list(texts), {}
 
     def first_misfit(self, decimal: str) -> int | None:
         """The first text that is no number with this decimal mark."""

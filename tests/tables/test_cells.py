@@ -85,8 +85,40 @@ def test_dates_as_typed(cells):
 
 
 @pytest.mark.parametrize(
+    "time", ["", " %H:%M", " %H:%M:%S", " %I:%M %p", ", %H:%M", " %H:%M+00:00"]
+)
+@pytest.mark.parametrize(
+    "day",
+    [
+        *("%Y-%m-%d", "%Y/%m/%d", "%Y-%b-%d", "%Y %B %d", "%d/%m/%Y", "%m/%d/%Y", "%m/%d/%y"),
+        *("%d.%m.%Y", "%d-%m-%y", "%d %B %Y", "%d-%b-%y", "%d%b%Y", "%b %d, %Y", "%a, %d %b %Y"),
+    ],
+)
+def test_any_day_goes_with_any_time(day, time):
+    moments = pd.to_datetime(["2016-10-03 00:00", "1987-03-18 09:30", "2009-12-25 21:07"])
+    expected = (moments if time else moments.normalize()) - pd.Timestamp(0)
+    values = encode(moments.strftime(day + time)).values.ravel()
+    assert_allclose(values, expected / pd.Timedelta(days=1), atol=1e-9, rtol=0)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["1970 Q1", "1971 Q2"],
+        ["1970q1", "1971-Q2"],
+        ["Q1 1970", "Q2 1971"],
+        ["1970 Jan", "1971 Apr"],
+    ],
+)
+def test_a_month_or_a_quarter_is_its_first_day(cells):
+    assert encode(cells).values.ravel().tolist() == [0, 365 + 31 + 28 + 31]
+
+
+@pytest.mark.parametrize(
     ("cells", "levels", "n_blank"),
     [
+        (["50-", "55-", "50-"], ["50-", "55-"], 0),
+        (["1991 W07", "1991 W08", "1991 W07"], ["1991 W07", "1991 W08"], 0),
         (["EU", "NA", "AS", "EU"], ["AS", "EU", "NA"], 0),
         (["red", "NA", "blue", "red"], ["blue", "red"], 1),
         (["M", "NA", "F", "M"], ["F", "M"], 1),
