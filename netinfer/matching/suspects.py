@@ -15,7 +15,7 @@ from netinfer.matching.costs import PointCosts
 from netinfer.matching.problem import EXACT_LIMIT
 
 _BLOCK_SIZE, _RUN_SIZE, _SAMPLE_SIZE = 256, 1024, 32
-_PAIRS_PER_BATCH = 2**16
+_PAIRS_PER_BATCH, _FEW_TWINS = 2**16, 32
 
 
 def suspects(
@@ -25,14 +25,20 @@ def suspects(
     totals: Integers,
     blossoms: Integers,
     shared: Callable[[Integers, Integers], Integers],
+    roles: Integers,
+    n_exceptions: int,
 ) -> Iterator[Integers]:
-    """Batches that hold every pair whose rounded cost is under what the duals charge it.
+    """Batches with every pair whose rounded cost is under its charge, or with twins of that pair.
 
-    The charge is both ends' `totals`, less twice the duals `shared` by a run of `blossoms`.
+    The charge is both ends' `totals`, less twice the duals `shared` by a run of `blossoms`. Nodes
+    with equal `roles` may have the same partners, but for up to `n_exceptions` pairs of each node.
     """
     order = np.arange(len(totals))
     starts = np.array([*_halve(costs, order, 0, len(order))])
     stops = np.append(starts[1:], len(order))
+    # Among so many twins, one makes an ordinary pair with any other node.
+    is_needed = _count_twins_before(costs, order, [totals, blossoms, roles]) < n_exceptions + 2
+    has_needed = np.logical_or.reduceat(is_needed, starts)
     totals, blossoms = totals[order], blossoms[order]
     (lower, first), (upper, last) = (
         (extreme.reduceat(costs.points[order], starts), extreme.reduceat(blossoms, starts))
@@ -48,9 +54,10 @@ def suspects(
         return np.where(charges > 2 * EXACT_LIMIT, np.inf, charges * (unit / 2) + margin)
 
     batch: list[Integers] = []
-    for block, (start, stop) in enumerate(zip(starts, stops, strict=True)):
+    for block in np.flatnonzero(has_needed):
+        start, stop = starts[block], stops[block]
         others = np.flatnonzero(
-            (stops > max(start, partners[start, 0])) & (starts < partners[stop - 1, 1])
+            has_needed & (stops > max(start, partners[start, 0])) & (starts < partners[stop - 1, 1])
         )
         gaps = np.maximum(lower[others] - upper[block], lower[block] - upper[others]).clip(0)
         gaps = np.linalg.norm(gaps, costs.norm, axis=1) * (1 - rounding)
@@ -71,12 +78,32 @@ def suspects(
                 is_near &= within(rows, columns, 0 * of_rows, calipers)
             lines, at = np.divmod(np.flatnonzero(is_near), len(homes))
             pairs = np.column_stack([lines + start, at + columns.start])
-            batch.append(order[pairs[pairs[:, 0] < pairs[:, 1]]])
+            is_kept = (pairs[:, 0] < pairs[:, 1]) & is_needed[pairs[:, 0]] & is_needed[pairs[:, 1]]
+            batch.append(order[pairs[is_kept]])
             if sum(map(len, batch)) > _PAIRS_PER_BATCH:
                 yield np.vstack(batch)
                 batch = []
     if batch:
         yield np.vstack(batch)
+
+
+def _count_twins_before(costs: PointCosts, order: Integers, marks: list[Integers]) -> Integers:
+    """For each node in `order`, how many earlier ones have the same marks and the same costs."""
+    counts = np.zeros(len(order), dtype=np.int64)
+    if costs.loss is not None:
+        return counts
+    # Sorting whole rows is slow, and a few twins do no harm. So only common duals are looked into.
+    totals = marks[0][order]
+    values, n_alike = np.unique(totals, return_counts=True)
+    at = np.flatnonzero(np.isin(totals, values[n_alike > _FEW_TWINS]))
+    nodes = order[at]
+    spreads = [] if costs.spreads is None else [costs.spreads[nodes]]
+    keys = [*costs.points[nodes].T, *spreads, *(each.codes[nodes] for each in costs.categories)]
+    keys += [each[nodes] for each in marks]
+    ranked, places = np.lexsort(keys), np.arange(len(at))
+    is_first = np.any([np.diff(key[ranked]) != 0 for key in keys], axis=0)
+    counts[at[ranked[1:]]] = places[1:] - np.maximum.accumulate(places[1:] * is_first)
+    return counts
 
 
 def _runs(starts: list[int], stops: list[int]) -> Iterator[slice]:

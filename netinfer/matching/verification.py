@@ -188,7 +188,10 @@ def _pairs_to_check(
     rows, totals = np.arange(problem.vertices.space.sides[0].stop), duals.totals[:-1]
     if isinstance(costs, PointCosts) and not counts_only:
         blossoms, caliper = duals.innermost[:-1], problem.caliper
-        for pairs in suspects(costs, certificate.unit, caliper, totals, blossoms, duals.shared):
+        alike = _roles(problem), _most_exceptions(problem, certificate)
+        for pairs in suspects(
+            costs, certificate.unit, caliper, totals, blossoms, duals.shared, *alike
+        ):
             pairs = pairs[
                 problem.is_free(pairs)
                 & (positions_in(matched_keys, pair_keys(pairs, len(totals))) < 0)
@@ -209,6 +212,19 @@ def _pairs_to_check(
         if (is_borderline := free & (values + costs.rounding(values) > problem.caliper)).any():
             free[is_borderline] = _are_within_caliper(problem, pairs[is_borderline]).all(axis=0)
         yield pairs[free], values[free]
+
+
+def _roles(problem: Problem) -> Integers:
+    """A code for all that `is_free` asks of a node, but for the pairs that are named."""
+    known, is_open = problem.known, problem.degrees.upper > 0
+    flags = 4 * is_open + 2 * known.respondents + known.surveyed
+    return np.asarray(8 * problem.vertices.cells.astype(np.int64) + flags)
+
+
+def _most_exceptions(problem: Problem, certificate: Certificate) -> int:
+    """A bound on how many of one node's pairs are matched, named by the user, or a base."""
+    pairs = np.vstack([certificate.edges, problem.decided, certificate.bases[1:]])
+    return int(np.bincount(pairs.ravel(), minlength=problem.n_nodes)[: problem.n_nodes].max())
 
 
 def _are_within_caliper(problem: Problem, pairs: Integers) -> Booleans:

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from netinfer import KnownPairs, match_points, max_weight_b_matching, min_weight_b_matching
-from netinfer.matching import Matching, reduction
+from netinfer.matching import Matching, reduction, verification
 from netinfer.matching.solution import Solution
 from tests.matching.oracles import complete, gaussian, listed
 
@@ -135,6 +135,41 @@ def test_one_overlooked_pair_is_found_among_many_points(metric, seed):
     worse._problem = best._problem
     with pytest.raises(ValueError, match="negative slack"):
         worse.verify()
+
+
+@pytest.mark.parametrize("still_barred", ["none", "named", "surveyed"])
+@pytest.mark.parametrize("seed", range(8))
+def test_an_overlooked_pair_is_found_among_many_twins(still_barred, seed):
+    """Two nodes were kept from 300 twins beside them. One twin, at least, is then let through."""
+    points = np.repeat([[0.0], [1.0], [50.0]], [2, 300, 400], axis=0)
+    lucky = np.random.default_rng(seed).integers(2, 302)
+    barred = [(node, twin) for node in (0, 1) for twin in range(2, 302)]
+    surveyed = np.arange(302)
+    rules = {"surveyed": surveyed} if still_barred == "surveyed" else {"non_edges": barred}
+    worse = match_points(points, 2, known=KnownPairs(**rules))
+    assert worse.verify()
+    known = {
+        "none": None,
+        "named": KnownPairs(non_edges=[pair for pair in barred if pair[1] != lucky]),
+        "surveyed": KnownPairs(surveyed=np.setdiff1d(surveyed, lucky)),
+    }[still_barred]
+    worse._problem = match_points(points, 2, known=known)._problem
+    with pytest.raises(ValueError, match="negative slack"):
+        worse.verify()
+
+
+@pytest.mark.parametrize("b", [1, 2])
+def test_tied_pairs_of_twins_are_not_checked_one_by_one(monkeypatch, b):
+    counts, suspects = [], verification.suspects
+
+    def counted(*arguments):
+        for pairs in suspects(*arguments):
+            counts.append(len(pairs))
+            yield pairs
+
+    monkeypatch.setattr(verification, "suspects", counted)
+    assert match_points(np.repeat([[0.0], [1.0]], 1501, axis=0), b).verify()
+    assert 0 < sum(counts) < 30_000
 
 
 @pytest.mark.parametrize("b", [1, 2, 5])
