@@ -10,6 +10,7 @@ from scipy import sparse
 from sklearn.gaussian_process.kernels import RBF
 from sklearn.metrics.pairwise import pairwise_kernels, polynomial_kernel
 
+from _netinfer.hsic.kernel import Kernel
 from netinfer import NetHSIC
 from tests.nethsic import oracles
 from tests.nethsic.strategies import INCREMENTAL, as_tuples
@@ -175,3 +176,17 @@ def test_the_lagged_kernel_tells_another_quantity_from_growth():
     model.fit(series * 2.0 ** np.arange(30))
     with pytest.warns(UserWarning, match="'elevation' is on another scale"):
         model.fit(series.assign(elevation=rng.uniform(100, 900, 20)))
+
+
+@pytest.mark.parametrize("step", [1, 2, 40])
+@pytest.mark.parametrize("n_thin", [0, 200])
+@pytest.mark.parametrize("n_dense", [0, 3, 4, 9])
+def test_a_grid_of_distances_spans_several_tiles(n_dense, n_thin, step):
+    rng = np.random.default_rng(0)
+    dense = rng.normal(size=(700, n_dense))
+    thin = sparse.random_array((700, n_thin + 1), density=0.02, format="csr", rng=rng)
+    points = np.hstack([dense, thin.toarray() * (n_thin > 0)])
+    rows, columns = np.array([5, 699, 300]), np.arange(3, 700, step)
+    grid = Kernel(dense, thin if n_thin else None).distance_grid(rows, columns, -2)
+    expected = np.square(points[rows, None] - points[columns]).sum(axis=2)
+    np.testing.assert_allclose(grid, -2 * expected, atol=1e-12)

@@ -70,6 +70,7 @@ cdef class Kernel:
     # K[u, u] + K[v, v] - 2 K[u, v], from differences of the features, which cannot cancel.
     cdef double distance(self, int u, int v) noexcept nogil
     cdef void distance_row(self, int u, int start, double weight, double* out) noexcept nogil
+    cdef void rest_distances(self, int u, double* out) noexcept nogil
 
     # Round a distance to a coarse grid, so that rounding errors seldom break a tie.
     cdef inline double level(self, double distance) noexcept nogil:

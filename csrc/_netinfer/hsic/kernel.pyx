@@ -3,10 +3,12 @@
 import numpy as np
 
 cimport cython
-from libc.string cimport memcpy
 
 from _netinfer.base.cpu cimport current_path
 from _netinfer.hsic.loops cimport add_distances, combine
+
+cdef enum:
+    TILE = 256
 
 
 cdef object node_rows(int n_rows, int n_nodes):
@@ -104,25 +106,28 @@ cdef class Kernel:
 
     def distance_grid(self, const int64_t[::1] rows, const int64_t[::1] columns, double weight):
         """`weight` times the squared distance of each row from each of the rising columns."""
-        cdef Py_ssize_t down, across, width = columns.shape[0]
+        cdef Py_ssize_t down, across, first = 0, width = columns.shape[0]
         cdef double[:, ::1] grid = np.empty((rows.shape[0], width))
-        cdef double[::1] row = node_rows(1, self.n_nodes)[0]
-        cdef int start = <int>columns[0] if width else 0
-        # With a stored rest, a single distance could differ from a row's in the last bit.
-        cdef bint is_scattered = not self.has_rest and 8 * width < self.n_nodes - start
+        cdef double[::1] row = node_rows(1, self.n_nodes * self.has_rest + 1)[0]
+        cdef double[:, ::1] tile = node_rows(self.rank + 1, TILE)
+        cdef int k, n_tiled
         with nogil:
-            for down in range(rows.shape[0] if width else 0):
-                if is_scattered:
-                    for across in range(width):
-                        grid[down, across] = weight * self.distance(<int>rows[down],
-                                                                    <int>columns[across])
-                    continue
-                self.distance_row(<int>rows[down], start, weight, &row[0])
-                if columns[width - 1] == start + width - 1:
-                    memcpy(&grid[down, 0], &row[start], width * sizeof(double))
-                else:
-                    for across in range(width):
-                        grid[down, across] = row[columns[across]]
+            for down in range(rows.shape[0] if self.has_rest else 0):
+                self.rest_distances(<int>rows[down], &row[0])
+                for across in range(width):
+                    grid[down, across] = row[columns[across]]
+            # Every row meets a tile of the columns while that is in the cache.
+            while first < width:
+                n_tiled = <int>min(TILE, width - first)
+                for k in range(self.rank):
+                    for across in range(n_tiled):
+                        tile[k, across] = self.coordinates[k, columns[first + across]]
+                for down in range(rows.shape[0]):
+                    add_distances(self.path, &grid[down, first],
+                                  &grid[down, first] if self.has_rest else &tile[self.rank, 0],
+                                  weight, &tile[0, 0], TILE, &self.coordinates[0, rows[down]],
+                                  self.coordinates.shape[1], self.rank, 0, n_tiled)
+                first += TILE
         return np.asarray(grid)
 
     cdef object coordinate_rows(self, nodes):
@@ -232,14 +237,17 @@ cdef class Kernel:
         return total
 
     cdef void distance_row(self, int u, int start, double weight, double* out) noexcept nogil:
-        cdef const double* base = &self.zeros[0]
+        cdef Py_ssize_t stride = self.coordinates.shape[1]
         if self.has_rest:
-            combine(self.path, out, &self.rest_diagonal[0], self.rest_diagonal[u], NULL, 0, NULL, 0,
-                    0, self.n_nodes)
-            self.add_rest_row(u, -2, out)
-            base = out
-        add_distances(self.path, out, base, weight, &self.coordinates[0, 0],
-                      self.coordinates.shape[1], self.rank, u, start, self.n_nodes)
+            self.rest_distances(u, out)
+        add_distances(self.path, out, out if self.has_rest else &self.zeros[0], weight,
+                      &self.coordinates[0, 0], stride, &self.coordinates[0, u], stride, self.rank,
+                      start, self.n_nodes)
+
+    cdef void rest_distances(self, int u, double* out) noexcept nogil:
+        combine(self.path, out, &self.rest_diagonal[0], self.rest_diagonal[u], NULL, 0, NULL, 0, 0,
+                self.n_nodes)
+        self.add_rest_row(u, -2, out)
 
     cdef void weigh_coordinates(self, double* out) noexcept nogil:
         combine(self.path, out, &self.zeros[0], 0, &self.coordinates[0, 0],

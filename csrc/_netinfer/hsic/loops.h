@@ -50,17 +50,30 @@ NETINFER_DISPATCH(void, combine,
                    ptrdiff_t stride, const double *weights, int n_columns, int start, int stop),
                   (out, base, constant, columns, stride, weights, n_columns, start, stop))
 
-/* out = weight * (base + the squared distance from node u). `out` may be `base`. */
+NETINFER_LOOP double squared(double x) { return x * x; }
+
+/* out = weight * (base + the squared distance from the point `own`). `out` may be `base`. */
 NETINFER_LOOP void add_distances_loop(double *out, const double *base, double weight,
-                                      const double *columns, ptrdiff_t stride, int n_columns,
-                                      int u, int start, int stop)
+                                      const double *columns, ptrdiff_t stride, const double *own,
+                                      ptrdiff_t own_stride, int n_columns, int start, int stop)
 {
-    for (int k = 0; k < n_columns; k++, base = out) {
-        const double *column = columns + k * stride, own = column[u];
-        const double scale = k == n_columns - 1 ? weight : 1;
+    int k = 0;
+    for (; k + 4 <= n_columns; k += 4, base = out) {
+        const double *column = columns + k * stride, *at = own + k * own_stride;
+        const double x0 = at[0], x1 = at[own_stride], x2 = at[2 * own_stride];
+        const double x3 = at[3 * own_stride], scale = k + 4 == n_columns ? weight : 1;
         NETINFER_SIMD
         for (int v = start; v < stop; v++)
-            out[v] = scale * (base[v] + (column[v] - own) * (column[v] - own));
+            out[v] = scale * (base[v] + squared(column[v] - x0) + squared(column[v + stride] - x1) +
+                              squared(column[v + 2 * stride] - x2) +
+                              squared(column[v + 3 * stride] - x3));
+    }
+    for (; k < n_columns; k++, base = out) {
+        const double *column = columns + k * stride, x = own[k * own_stride];
+        const double scale = k + 1 == n_columns ? weight : 1;
+        NETINFER_SIMD
+        for (int v = start; v < stop; v++)
+            out[v] = scale * (base[v] + squared(column[v] - x));
     }
     if (n_columns == 0)
         for (int v = start; v < stop; v++)
@@ -68,8 +81,9 @@ NETINFER_LOOP void add_distances_loop(double *out, const double *base, double we
 }
 NETINFER_DISPATCH(void, add_distances,
                   (double *out, const double *base, double weight, const double *columns,
-                   ptrdiff_t stride, int n_columns, int u, int start, int stop),
-                  (out, base, weight, columns, stride, n_columns, u, start, stop))
+                   ptrdiff_t stride, const double *own, ptrdiff_t own_stride, int n_columns,
+                   int start, int stop),
+                  (out, base, weight, columns, stride, own, own_stride, n_columns, start, stop))
 
 /* Independent running maxima hide the latency of the comparison. */
 #define LANES 32
