@@ -21,6 +21,7 @@ from netinfer.matching.vertices import Vertices
 if TYPE_CHECKING:
     from netinfer.tables import Attributes, Category, Column
 
+EUCLIDEAN = ("sqeuclidean", "euclidean")
 _DOMINANT_SHARE = 0.99
 
 
@@ -100,10 +101,11 @@ def read_features(
     tables: Sequence[Table],
     groups: Any = None,
     *,
+    metric: object,
     directed: bool = False,
     column_types: Mapping[Any, str] | None = None,
 ) -> Features:
-    """One table, or one for each side.
+    """One table, or one for each side, to be compared by `metric`.
 
     Rows are sorted first, so that their order cannot change even the last bit of a mean.
     """
@@ -124,7 +126,7 @@ def read_features(
             _warn_of_no_overlap("The two tables share no group", np.split(given, [len(sides[0])]))
     order = vertices.rows[: nodes.n_nodes]
     if any(map(_is_frame, tables)):
-        return _encode(vertices, tables, order, dict(column_types or {}))
+        return _encode(vertices, tables, order, dict(column_types or {}), metric in EUCLIDEAN)
     _check_widths(tables)
     if any(map(sparse.issparse, tables)):
         values: Any = sparse.csr_array(sparse.vstack(list(map(sparse.csr_array, tables))))[order]
@@ -190,13 +192,19 @@ def _check_widths(tables: Sequence[Any]) -> None:
 
 
 def _encode(
-    vertices: Vertices, tables: Sequence[Any], order: Integers, kinds: dict[Any, str]
+    vertices: Vertices,
+    tables: Sequence[Any],
+    order: Integers,
+    kinds: dict[Any, str],
+    may_rotate: bool,
 ) -> Features:
     from netinfer.tables import encode_table
 
     frame = tables[0] if len(tables) == 1 else _stacked(tables, kinds)
     in_order = frame if vertices.are_rows else frame.iloc[order]
-    table = encode_table(in_order, standardize=False, column_types=kinds, keep_constant=True)
+    table = encode_table(
+        in_order, standardize=False, column_types=kinds, keep_constant=True, may_rotate=may_rotate
+    )
     if len(tables) == 2:
         for at in _unlike_columns(table, tables, kinds):
             _warn_of_no_overlap(

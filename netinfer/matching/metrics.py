@@ -13,7 +13,7 @@ from netinfer.core.resources import require_memory
 from netinfer.core.types import Floats, Integers, Labels
 from netinfer.core.validation import check_choice
 from netinfer.matching.costs import ArcCosts, BlockCosts, PairCosts, PointCosts, distances
-from netinfer.matching.features import Features
+from netinfer.matching.features import EUCLIDEAN, Features
 from netinfer.matching.vertices import Vertices
 from netinfer.matching.wide_costs import (
     BIT_WEIGHTS,
@@ -31,11 +31,10 @@ _ALIASES = {
     "manhattan": "cityblock",
     "minkowski": "euclidean",
 }
-_EUCLIDEAN = ("sqeuclidean", "euclidean")
 # Each of these is a Euclidean distance, or its square or arc, between transformed points.
 _TRANSFORMED = ("cosine", "correlation", "seuclidean", "mahalanobis", "haversine")
 _OTHER_NORMS = {"cityblock": 1, "chebyshev": np.inf}
-_SCANNED = (*_EUCLIDEAN, *_TRANSFORMED, *_OTHER_NORMS)
+_SCANNED = (*EUCLIDEAN, *_TRANSFORMED, *_OTHER_NORMS)
 # These compare which values are present, so any but 0 counts as 1.
 _BOOLEAN = ("dice", "jaccard", "rogerstanimoto", "russellrao", "sokalsneath", "yule")
 _BY_ROWS = (*DENSE_METRICS, "jensenshannon", *_BOOLEAN)
@@ -76,7 +75,7 @@ def point_costs(table: Features, metric: Metric, standardize: bool | None) -> Pa
         table, metric = table.standardized(categories=True, ddof=1), "euclidean"
     elif standardize:
         table = table.standardized()
-    categories = [*table.categories.values()] if metric in _EUCLIDEAN else []
+    categories = [*table.categories.values()] if metric in EUCLIDEAN else []
     if categories and not _is_thin((numbers := table.without_categories()).values):
         table = numbers
     else:
@@ -88,9 +87,9 @@ def point_costs(table: Features, metric: Metric, standardize: bool | None) -> Pa
     if metric in BIT_WEIGHTS and (bits := _as_bits(points, metric)) is not None:
         return BitCosts(vertices, bits[copies], n_features, str(metric))
     if isinstance(points, sparse.csr_array):
-        if _is_thin(points) and metric in (*_EUCLIDEAN, "cosine"):
+        if _is_thin(points) and metric in (*EUCLIDEAN, "cosine"):
             return _sparse_costs(vertices, _in_used_columns(points), metric, spreads)
-        points = _in_used_columns(points) if metric in (*_EUCLIDEAN, *_OTHER_NORMS) else points
+        points = _in_used_columns(points) if metric in (*EUCLIDEAN, *_OTHER_NORMS) else points
     require_memory(
         _BYTES_PER_VALUE * n_nodes * points.shape[1],
         f"Matching {n_nodes:,} points in {points.shape[1]:,} dimensions",
@@ -186,7 +185,7 @@ def _blank_spreads(table: Features, metric: Metric) -> Floats | None:
     """What its blanks add to each vertex's expected squared distances."""
     if table.blank_variance.nnz == 0:
         return None
-    if metric not in _EUCLIDEAN:
+    if metric not in EUCLIDEAN:
         blank_rows = np.unique(table.blank_variance.tocoo().row)
         raise ValueError(
             f"These nodes have blanks: {list_some(table.labels[blank_rows])}. Only the metrics "

@@ -83,7 +83,7 @@ def match_points(
     >>> match_points([[0], [9], [1], [11]], 1).edges.tolist()
     [[0, 2], [1, 3]]
     """
-    table = read_features([X], groups)
+    table = read_features([X], groups, metric=metric)
     return match_table(
         table,
         read_degrees(table.vertices.nodes, b, min_degree, partial),
@@ -140,7 +140,7 @@ def match_between(
     >>> pairs.nodes[pairs.edges].tolist()
     [[0, 0], [1, 2]]
     """
-    table = read_features([X, Y], groups)
+    table = read_features([X, Y], groups, metric=metric)
     return match_table(
         table,
         read_loads(table.vertices.nodes, b, capacity, min_load, partial),
@@ -182,7 +182,7 @@ def b_matching_graph(
     [1, 0, 3, 2]
     """
     check_choice("mode", mode, ("connectivity", "distance"))
-    table = read_features([X])
+    table = read_features([X], metric=metric)
     vertices, nodes = table.vertices, table.vertices.nodes
     costs, degrees = point_costs(table, metric, False), read_degrees(nodes, b)
     if degrees.are_unassigned:

@@ -179,7 +179,8 @@ class BMatchingTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Ba
 
     def _placed(self, rows: Any, count: int) -> tuple[Integers, Floats]:
         """Each row's partners by the duals, nearest first, and their distances."""
-        costs = point_costs(read_features([rows, self._rows]), self.metric, standardize=False)
+        table = read_features([rows, self._rows], metric=self.metric)
+        costs = point_costs(table, self.metric, standardize=False)
         potentials = np.concatenate([np.zeros(rows.shape[0]), self._duals])
         pairs, values = cheapest_partners(costs, count, potentials=potentials, n_jobs=self.n_jobs)
         order = np.lexsort((pairs[:, 1], values, pairs[:, 0]))

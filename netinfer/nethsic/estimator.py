@@ -252,6 +252,9 @@ class NetHSIC(BaseEstimator):
         self._has_two_branches = inference.node_kernel.has_two_branches
         degrees = hubs.early_degrees(edges, len(table.labels))
         self._degree_correlations = hubs.correlate_with_degree(table.values, degrees)
+        for at, category in table.categories.items():
+            of_levels = hubs.correlate_levels(category, degrees)
+            self._degree_correlations[table.columns[at].features] = of_levels
         self.hubs_ = hubs.name_ends(table.feature_names, self._degree_correlations)
         self.columns_ = table.columns
         self.n_features_in_ = len(table.columns) or len(table.labels)

@@ -16,6 +16,7 @@ from netinfer.core.pairs import count_pairs, degrees_of, usual_edge_count
 from netinfer.core.types import Floats, Integers
 from netinfer.nethsic.centred_kernel import CentredKernel
 from netinfer.nethsic.criterion import largest_size
+from netinfer.tables import Category
 
 HUBS = ("auto", "high", "low")
 _SHOWN = 5
@@ -72,6 +73,15 @@ def correlate_with_degree(values: Any, degrees: Floats) -> Floats:
         spread = values.var(axis=0) * len(degrees)
     norms = np.sqrt(np.maximum(spread, 0) * (degrees @ degrees))
     return np.asarray(np.divide(degrees @ values, norms, out=np.zeros_like(norms), where=norms > 0))
+
+
+def correlate_levels(category: Category, degrees: Floats) -> Floats:
+    """As `correlate_with_degree`, for 0/1 columns in which a blank holds the level's share."""
+    is_filled, shares = category.codes >= 0, category.shares
+    own = degrees[is_filled]
+    sums = np.bincount(category.codes[is_filled], own - own.mean(), len(shares))
+    norms = np.sqrt(len(own) * shares * (1 - shares) * (degrees @ degrees))
+    return np.asarray(np.divide(sums, norms, out=np.zeros_like(norms), where=norms > 0))
 
 
 def name_ends(names: Sequence[Hashable], correlations: Floats) -> dict[Hashable, str]:

@@ -21,7 +21,7 @@ from netinfer.nethsic import attribute_kernels
 from netinfer.nethsic.attribute_kernels import TEXT_KERNELS
 from netinfer.nethsic.centred_kernel import CentredKernel, sum_kernels
 from netinfer.nethsic.criterion import check_kernel_matrix
-from netinfer.tables import Attributes, ColumnTypes, NoAttributesError, encode_table
+from netinfer.tables import Attributes, Category, ColumnTypes, NoAttributesError, encode_table
 from netinfer.tables.columns import Columns, find_columns, requested_kinds
 from netinfer.tables.survey import as_table, column_names
 
@@ -43,7 +43,8 @@ class KernelTable:
     #: Each node's row in `X`. Nodes are in the order that their labels give, not the table's.
     order: Integers
     columns: Columns
-    #: The numbers that the kernels see, and a name for each of their columns.
+    #: The numbers that the kernels see, and a name for each of their columns. A category's
+    #: may be rotated, so its levels are read from `categories`.
     values: Any
     feature_names: list[Hashable]
 
@@ -57,6 +58,7 @@ class KernelTable:
     ) -> None:
         self._precomputed: NDArray[Any] | None = None
         self._texts: dict[int, pd.Series[Any]] = {}
+        self.categories: Mapping[int, Category] = {}
         self._terms: list[_Term] = []
         self.standardize = standardize
         if isinstance(kernel, str) and kernel == "precomputed":
@@ -185,6 +187,7 @@ class KernelTable:
         table._table = self._table.iloc[rows] if hasattr(self._table, "iloc") else self._table[rows]
         vars(table).pop("_given", None)
         table._texts = {at: texts.iloc[rows] for at, texts in self._texts.items()}
+        table.categories = {at: each.take(rows) for at, each in self.categories.items()}
         return table
 
     def mark(self, columns: Integers | None) -> Booleans:
@@ -231,7 +234,12 @@ class KernelTable:
         kinds |= dict.fromkeys(np.flatnonzero(~is_encoded).tolist(), "ignored")
         try:
             types = {names[at]: kind for at, kind in kinds.items()}
-            attributes = encode_table(table, standardize=standardize, column_types=types)
+            is_linear = all(
+                each.kernel in ("linear", "delta", *TEXT_KERNELS) for each in self._terms
+            )
+            attributes = encode_table(
+                table, standardize=standardize, column_types=types, may_rotate=is_linear
+            )
         except NoAttributesError:
             if not self._texts:
                 raise
@@ -239,7 +247,7 @@ class KernelTable:
         else:
             self.labels, self.values = attributes.labels, attributes.values
             self._blank_variance = attributes.blank_variance
-            self.columns = attributes.columns
+            self.columns, self.categories = attributes.columns, attributes.categories
             self.feature_names = _name_features(self.columns, attributes.feature_names)
         self._describe(is_named)
 

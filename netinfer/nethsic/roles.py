@@ -59,7 +59,7 @@ class Roles:
             if is_number[at] and len(counts) > _FEW_VALUES and _is_size(filled):
                 self.roles[at] = "size"
         for at in np.flatnonzero((kinds == "category") & table.is_linear).tolist():
-            shares = table.values[:, table.columns[at].features].mean(axis=0)
+            shares = table.categories[at].shares
             self._weights[at] = 1 - np.sum(shares**2)  # Its distances hold that chance once.
 
         if hubs != "auto" and "size" not in self.roles:

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from netinfer.core.errors import list_some
-from netinfer.core.resources import require_memory
 from netinfer.core.types import Floats, Integers, Labels, Table
 from netinfer.tables.columns import (
     Columns,
@@ -20,6 +19,7 @@ from netinfer.tables.columns import (
     find_columns,
     requested_kinds,
 )
+from netinfer.tables.indicators import indicators, is_worth_rotating, rotated_indicators
 from netinfer.tables.scaling import measure
 from netinfer.tables.survey import Survey, as_table, column_names, survey_table
 
@@ -71,7 +71,8 @@ class Attributes:
         The frame's index, or row numbers.
     values : (n, d) ndarray or csr_array of float64
         A number or a date (in days) takes one column, and a category one 0/1 column per level.
-        A blank holds its column's mean. This is always a copy.
+        A blank holds its column's mean. See also `TableEncoder`'s `may_rotate`.
+        This is always a copy.
     blank_variance : (n, len(columns)) csr_array
         The variance that each blank's mean leaves out. The expected squared distance between two
         nodes is that between their `values`, plus the sums of their two rows here.
@@ -115,14 +116,23 @@ class TableEncoder:
         "number", "category", "date" or "ignored" for some columns, in place of what they seem.
     keep_constant : bool
         Keep columns of numbers that never vary. Some distances, such as the cosine, need them.
+    may_rotate : bool
+        Only inner products and Euclidean distances matter, so the columns of a category with many
+        levels and blanks may be rotated to keep them sparse.
     """
 
     def __init__(
-        self, *, standardize: bool, column_types: ColumnTypes = None, keep_constant: bool = False
+        self,
+        *,
+        standardize: bool,
+        column_types: ColumnTypes = None,
+        keep_constant: bool = False,
+        may_rotate: bool = False,
     ) -> None:
         self.standardize = standardize
         self.column_types = column_types
         self.keep_constant = keep_constant
+        self.may_rotate = may_rotate
 
     def fit_transform(self, X: Table) -> Attributes:
         """Decide how to read each column of `X`, and read it."""
@@ -185,6 +195,7 @@ class TableEncoder:
 
     def _fit_categories(self, survey: Survey) -> None:
         self._shares: dict[int, pd.Series[float]] = {}
+        self._rotated: set[int] = set()
         for at, cells in survey.categories.items():
             if survey.kinds[at] == "ignored":
                 continue
@@ -196,6 +207,8 @@ class TableEncoder:
                 survey.leave_out(at, "constant" if len(shares) else "empty")
                 continue
             self._shares[at] = shares
+            if self.may_rotate and is_worth_rotating(len(shares), cells.isna().mean()):
+                self._rotated.add(at)
             levels = f"{len(shares):,} levels: {list_some(shares.index, 7)}"
             survey.notes[at] = "; ".join(filter(None, [levels, survey.notes[at]]))
 
@@ -219,7 +232,8 @@ class TableEncoder:
         for at, shares in self._shares.items():
             codes = shares.index.get_indexer(pd.Index(survey.categories[at], dtype=object))
             categories[at] = Category(codes.astype(np.int64), np.asarray(shares, dtype=np.float64))
-            blocks.append(_indicators(categories[at].codes, categories[at].shares))
+            spread = rotated_indicators if at in self._rotated else indicators
+            blocks.append(spread(categories[at].codes, categories[at].shares))
             owners.append(np.full(len(shares), at))
             variances[at] = 1 - (shares**2).sum()
             blank_rows.append(np.flatnonzero(codes < 0))
@@ -241,31 +255,15 @@ class TableEncoder:
         )
 
 
-def encode_table(
-    X: Table, *, standardize: bool, column_types: ColumnTypes = None, keep_constant: bool = False
-) -> Attributes:
+def encode_table(X: Table, *, standardize: bool, **options: Any) -> Attributes:
     """Read an array, a sparse matrix or a data frame as numbers. See `TableEncoder`."""
-    return TableEncoder(
-        standardize=standardize, column_types=column_types, keep_constant=keep_constant
-    ).fit_transform(X)
-
-
-def _indicators(codes: Integers, shares: Floats) -> sparse.csr_array:
-    """One row per code: its level's indicator or, for -1, each level's share."""
-    n_levels = len(shares)
-    require_memory(
-        24 * n_levels * int(np.count_nonzero(codes < 0)),
-        f"Filling the blanks of a category with {n_levels:,} levels",
-        "Leave that column out, or merge its rare levels.",
-    )
-    choices = sparse.vstack([sparse.eye_array(n_levels), sparse.csr_array(shares[None])], "csr")
-    return sparse.csr_array(choices[np.where(codes < 0, n_levels, codes)])
+    return TableEncoder(standardize=standardize, **options).fit_transform(X)
 
 
 def _side_by_side(blocks: list[Any]) -> Any:
-    numbers, *indicators = blocks
-    n_levels = sum(block.shape[1] for block in indicators)
+    numbers, *levels = blocks
+    n_levels = sum(block.shape[1] for block in levels)
     is_small = n_levels <= _DENSE_LEVELS or n_levels * numbers.shape[0] <= _DENSE_CELLS
     if is_small and not sparse.issparse(numbers):
-        return np.hstack([numbers, *(block.toarray() for block in indicators)])
-    return sparse.hstack([sparse.csr_array(numbers), *indicators], format="csr")
+        return np.hstack([numbers, *(block.toarray() for block in levels)])
+    return sparse.hstack([sparse.csr_array(numbers), *levels], format="csr")

@@ -221,7 +221,9 @@ def match(
     tables = [side.table for side in sides]
     if weights is None:
         grouping = first.groups if to is None or groups is None else (first.groups, second.groups)
-        points = read_features(tables, grouping, directed=directed, column_types=job.column_types)
+        points = read_features(
+            tables, grouping, metric=distance, directed=directed, column_types=job.column_types
+        )
         job.say_columns(points.columns)
         if distance == "haversine":
             points, unit = _in_radians(job, points)
