@@ -20,7 +20,7 @@ _PAIRS_PER_BATCH, _FEW_TWINS = 2**16, 32
 
 def suspects(
     costs: PointCosts,
-    unit: float,
+    unit: float | None,
     caliper: float,
     totals: Integers,
     blossoms: Integers,
@@ -32,6 +32,7 @@ def suspects(
 
     The charge is both ends' `totals`, less twice the duals `shared` by a run of `blossoms`. Nodes
     with equal `roles` may have the same partners, but for up to `n_exceptions` pairs of each node.
+    With no `unit`, every pair within the caliper costs nothing.
     """
     order = np.arange(len(totals))
     starts = np.array([*_halve(costs, order, 0, len(order))])
@@ -45,13 +46,15 @@ def suspects(
         for extreme in (np.minimum, np.maximum)
     )
     highest, partners = np.maximum.reduceat(totals, starts), costs.vertices.partners
-    margin = unit + (0 if costs.loss is None else costs.loss.amount)
+    loss = 0 if costs.loss is None else costs.loss.amount
     rounding = (costs.points.shape[1] + 8) * 2.0**-50
     within = (_Lifted if costs.norm == 2 else _Plain)(costs, order, rounding).within
 
     def reach(charges: Integers) -> Floats:
         """Over the cap on costs, a charge reaches any pair."""
-        return np.where(charges > 2 * EXACT_LIMIT, np.inf, charges * (unit / 2) + margin)
+        if unit is None:
+            return np.where(charges > 0, np.inf, -np.inf)
+        return np.where(charges > 2 * EXACT_LIMIT, np.inf, charges * (unit / 2) + (unit + loss))
 
     batch: list[Integers] = []
     for block in np.flatnonzero(has_needed):
@@ -66,16 +69,19 @@ def suspects(
         )
         farthest = np.minimum(reach(highest[block] + highest[others] - 2 * common), caliper)
         others = others[(gaps if costs.take_root else np.square(gaps)) <= farthest]
-        rows, of_rows = slice(start, stop), (totals[start:stop] - highest[block]) * (unit / 2)
+        rows, below = slice(start, stop), totals[start:stop] - highest[block]
         for columns in _runs(starts[others].tolist(), stops[others].tolist()):
             homes = blossoms[columns]
             common = shared(np.minimum(homes, first[block]), np.maximum(homes, last[block]))
             # The rows' highest total moves to the columns in integers, so that huge duals cancel.
-            of_columns = reach(totals[columns] + highest[block] - 2 * common)
-            is_near = within(rows, columns, of_rows, of_columns)
+            charges = totals[columns] + highest[block] - 2 * common
+            if unit is None:
+                is_near = below[:, None] + charges > 0
+            else:
+                is_near = within(rows, columns, below * (unit / 2), reach(charges))
             if caliper < np.inf:
                 calipers = np.full(len(homes), caliper * (1 + rounding))
-                is_near &= within(rows, columns, 0 * of_rows, calipers)
+                is_near &= within(rows, columns, np.zeros(len(below)), calipers)
             lines, at = np.divmod(np.flatnonzero(is_near), len(homes))
             pairs = np.column_stack([lines + start, at + columns.start])
             is_kept = (pairs[:, 0] < pairs[:, 1]) & is_needed[pairs[:, 0]] & is_needed[pairs[:, 1]]

@@ -186,12 +186,11 @@ def _pairs_to_check(
         return
     yield edges, costs.of(edges)
     rows, totals = np.arange(problem.vertices.space.sides[0].stop), duals.totals[:-1]
-    if isinstance(costs, PointCosts) and not counts_only:
+    if isinstance(costs, PointCosts):
         blossoms, caliper = duals.innermost[:-1], problem.caliper
         alike = _roles(problem), _most_exceptions(problem, certificate)
-        for pairs in suspects(
-            costs, certificate.unit, caliper, totals, blossoms, duals.shared, *alike
-        ):
+        unit = None if counts_only else certificate.unit
+        for pairs in suspects(costs, unit, caliper, totals, blossoms, duals.shared, *alike):
             pairs = pairs[
                 problem.is_free(pairs)
                 & (positions_in(matched_keys, pair_keys(pairs, len(totals))) < 0)

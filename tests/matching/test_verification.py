@@ -158,6 +158,20 @@ def test_an_overlooked_pair_is_found_among_many_twins(still_barred, seed):
         worse.verify()
 
 
+@pytest.mark.parametrize("metric", ["sqeuclidean", "euclidean", "cityblock"])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_partial_matching_that_could_grow_is_rejected(metric, seed):
+    """Of two far points, each is the other's only partner."""
+    points = np.random.default_rng(seed).normal(size=(1500, 2))
+    points[[7, 900]] = [[9, seed], [9.001, seed]]
+    settings = {"metric": metric, "caliper": 0.05, "partial": True}
+    smaller = match_points(points, 1, known=KnownPairs(non_edges=[(7, 900)]), **settings)
+    assert smaller.verify()
+    problem = match_points(points, 1, **settings)._problem
+    with pytest.raises(ValueError, match="negative slack"):
+        verification._check_size(problem, smaller.certificate.maximality, [])
+
+
 @pytest.mark.parametrize("b", [1, 2])
 def test_tied_pairs_of_twins_are_not_checked_one_by_one(monkeypatch, b):
     counts, suspects = [], verification.suspects
