@@ -3,6 +3,7 @@
 import numpy as np
 
 cimport cython
+from libc.string cimport memcpy
 
 from _netinfer.base.cpu cimport current_path
 from _netinfer.hsic.loops cimport add_distances, combine
@@ -110,23 +111,29 @@ cdef class Kernel:
         cdef double[:, ::1] grid = np.empty((rows.shape[0], width))
         cdef double[::1] row = node_rows(1, self.n_nodes * self.has_rest + 1)[0]
         cdef double[:, ::1] tile = node_rows(self.rank + 1, TILE)
+        cdef bint is_run = width > 0 and columns[width - 1] - columns[0] == width - 1
+        cdef Py_ssize_t stride = self.coordinates.shape[1]
         cdef int k, n_tiled
         with nogil:
             for down in range(rows.shape[0] if self.has_rest else 0):
                 self.rest_distances(<int>rows[down], &row[0])
-                for across in range(width):
+                if is_run:
+                    memcpy(&grid[down, 0], &row[columns[0]], width * sizeof(double))
+                for across in range(0 if is_run else width):
                     grid[down, across] = row[columns[across]]
             # Every row meets a tile of the columns while that is in the cache.
             while first < width:
                 n_tiled = <int>min(TILE, width - first)
-                for k in range(self.rank):
+                for k in range(0 if is_run else self.rank):
                     for across in range(n_tiled):
                         tile[k, across] = self.coordinates[k, columns[first + across]]
                 for down in range(rows.shape[0]):
                     add_distances(self.path, &grid[down, first],
                                   &grid[down, first] if self.has_rest else &tile[self.rank, 0],
-                                  weight, &tile[0, 0], TILE, &self.coordinates[0, rows[down]],
-                                  self.coordinates.shape[1], self.rank, 0, n_tiled)
+                                  weight,
+                                  &self.coordinates[0, columns[first]] if is_run else &tile[0, 0],
+                                  stride if is_run else TILE, &self.coordinates[0, rows[down]],
+                                  stride, self.rank, 0, n_tiled)
                 first += TILE
         return np.asarray(grid)
 
