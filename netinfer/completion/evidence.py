@@ -11,6 +11,7 @@ import numpy as np
 from netinfer.completion.attributes import AttributeModel
 from netinfer.completion.features import degrees, paths, similar, table, walks
 from netinfer.completion.features.base import Feature, Graph, Product
+from netinfer.completion.features.guesses import guesses
 from netinfer.completion.inputs import Nodes
 from netinfer.completion.training import find_seen_nodes
 from netinfer.core.known import KnownRows
@@ -18,6 +19,7 @@ from netinfer.core.types import Booleans, Floats, Integers
 from netinfer.decoding.batches import Batch, PairList
 
 _LIST_SIZE = 2**14
+_LEAST_SPREAD = 0.05
 _OF_EDGES = (
     *(degrees.degrees, degrees.components, paths.paths, paths.directions),
     *(walks.long_walks, walks.low_rank),
@@ -26,10 +28,14 @@ _OF_EDGES = (
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """The `features`, of which the first `n_of_attributes` need no known edge of these nodes."""
+    """The `features`, of which the first `n_of_attributes` need no known edge of these nodes.
+
+    The last `n_given` of those owe nothing to any edge, so they are the same in every fold.
+    """
 
     features: Sequence[Feature]
     n_of_attributes: int
+    n_given: int
     is_new: Booleans
 
     @cached_property
@@ -40,6 +46,17 @@ class Evidence:
     @property
     def doubts(self) -> Floats:
         return np.array([each.doubt for each in self.features])
+
+    @property
+    def floors(self) -> Floats:
+        """The least variance to penalise each feature by.
+
+        One that is nearly constant would get a steep line, which would blow up its small change
+        from a fold to the whole network. Those that change are logarithms, cosines or log-odds.
+        """
+        floors = _LEAST_SPREAD**2 * np.maximum(self.doubts, 1)
+        floors[self.n_of_attributes - self.n_given : self.n_of_attributes] = 0
+        return floors
 
     @cached_property
     def has_curves(self) -> bool:
@@ -82,7 +99,7 @@ class EvidenceSource:
 
     def evidence(self, known: KnownRows, model: AttributeModel | None) -> Evidence:
         of_attributes, of_edges, is_new = self._features(known, model)
-        return Evidence([*of_attributes, *of_edges], len(of_attributes), is_new)
+        return Evidence([*of_attributes, *of_edges], len(of_attributes), len(self._given), is_new)
 
     def describe(
         self, known: KnownRows, model: AttributeModel | None, pairs: Integers, share: float = 1.0
@@ -96,14 +113,14 @@ class EvidenceSource:
         self, known: KnownRows, model: AttributeModel | None, share: float = 1.0
     ) -> tuple[list[Feature], Iterator[Feature], Booleans]:
         points, likeness, is_new = self.nodes.points, self.likeness, ~find_seen_nodes(known)
-        graph = Graph(known, similar.guesses(known, is_new, likeness) if likeness else None, share)
+        graph = Graph(known, guesses(known, is_new, likeness) if likeness else None, share)
 
         def of_edges() -> Iterator[Feature]:
             yield from graph.of_ends("being new", is_new.astype(np.float64))
             yield Product("being new", *[1.0 * is_new[:, None]] * 2)
             yield from (feature for unit in _OF_EDGES for feature in unit(graph))
             if likeness is not None:
-                units = similar.smoothing, similar.votes, similar.ridge
+                units = similar.smoothing, similar.votes, similar.nearest_with_edge, similar.ridge
                 yield from (feature for unit in units for feature in unit(graph, likeness))
 
         learned = table.learned(graph, points, model) if points and model else ()

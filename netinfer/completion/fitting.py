@@ -164,7 +164,7 @@ def _learn(
 ) -> tuple[list[Classifier], list[list[Trial]]]:
     """The classifier of each case, and its trials. Lines and trees are fitted side by side."""
     owners, pooled = evidence.owners, [folds.pooled(each) for each in (of_pairs, of_nodes)]
-    learn_lines = partial(_learn_lines, evidence.doubts)
+    learn_lines = partial(_learn_lines, evidence)
     jobs: dict[tuple[str, int], Any] = {}
     for case, held_out in (NEW, of_nodes), (SEEN, of_pairs):
         jobs["lines", case] = partial(learn_lines, held_out, pooled[case], owners)
@@ -181,12 +181,13 @@ def _learn(
 
 
 def _learn_lines(
-    doubts: Floats, held_out: list[HeldOut], examples: Examples, owners: Integers
+    evidence: Evidence, held_out: list[HeldOut], examples: Examples, owners: Integers
 ) -> tuple[Classifier, list[Trial]]:
     """A classifier of the first so many columns, and its trials on the first round of folds."""
     examples = Examples(examples.sample, examples.values[:, : len(owners)])
     splits = [*folds.validation_splits(held_out, examples.sample)]
-    lines, logits = fit_lines(examples, owners, doubts, [split[1:] for split in splits])
+    parts = [split[1:] for split in splits]
+    lines, logits = fit_lines(examples, owners, evidence.doubts, evidence.floors, parts)
     counts = examples.sample.counts
     classifier = Classifier(lines, counts @ examples.values / (counts.sum() or 1))
     unpooled = Sample.join([each.examples.sample for each in held_out])

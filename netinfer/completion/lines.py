@@ -79,12 +79,14 @@ def fit_lines(
     examples: Examples,
     owners: Integers,
     doubts: Floats,
+    floors: Floats,
     trials: Sequence[tuple[Booleans, Booleans]],
 ) -> tuple[Lines, list[Floats]]:
     """The lines and, for each trial of (left out, tested) examples, the tested ones' log-odds.
 
     One Newton step from the first fit stands in for one under the best penalty, and another for a
-    fit without the examples that are left out. `doubts` multiply the features' penalties.
+    fit without the examples that are left out. A feature's penalty goes by its variance times its
+    one of the `doubts`, or by its one of the `floors` if that is more.
     """
     sample, values = examples.sample, examples.values
     # Edges and non-edges have an equal say in where the lines bend.
@@ -103,8 +105,8 @@ def fit_lines(
         typical.var(axis=0)[firsts], 1e-4 * np.square(typical.max(axis=0)[firsts])
     )
     variances[variances == 0] = 1
-    for span, doubt in zip(lines.spans, doubts, strict=False):
-        variances[span] *= doubt
+    for span, doubt, floor in zip(lines.spans, doubts, floors, strict=False):
+        variances[span] = np.maximum(variances[span] * doubt, floor)
 
     basis, on_weights = lines.basis(values), np.append(_PENALTY * variances, 0)
     weights = fit_logistic(basis[:, :-1], sample.linked, on_weights[:-1], sample.counts)

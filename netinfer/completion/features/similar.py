@@ -1,24 +1,29 @@
 """The known edges of nodes with similar attributes, which speak for a node that has none."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 from scipy import linalg, sparse
 from sklearn.utils.extmath import row_norms
 
-from netinfer.completion.features.base import Feature, Graph, Product, Rows, scaled, unit_rows
+from netinfer.completion.features.base import (
+    Computed,
+    Feature,
+    Graph,
+    Product,
+    Rows,
+    scaled,
+    unit_rows,
+)
 from netinfer.completion.features.walks import sketch, smoothed
 from netinfer.completion.geometry import Similar, ranks_of
-from netinfer.core.known import KnownRows
-from netinfer.core.pairs import adjacency_of, unique_pairs
-from netinfer.core.types import Booleans, Floats, Integers
-from netinfer.decoding.batches import PairList, in_pieces
+from netinfer.core.types import Floats, Integers
+from netinfer.decoding.batches import Batch
 
 _TOPIC = "edges of similar nodes"
 _N_LINKED, _LINK_WEIGHT = 20, 0.02
 _STEPS = (1, 2, 4, 12)
-# A new node is guessed to have so many edges, spread over its similar nodes by their cosines.
-_SHARPNESS, _LEAST_SHARE, _GUESSES = 8, 0.02, 1.5
 _POWERS = (3, 10)
 _FEW_COORDINATES = 16
 
@@ -55,25 +60,6 @@ def _over_mean(similarities: Floats) -> Floats:
     return similarities / (similarities.mean() if similarities.any() else 1)
 
 
-def guesses(known: KnownRows, is_new: Booleans, likeness: Likeness) -> sparse.csr_array:
-    """Likely edges of the new nodes, as weights, so that paths and walks reach those nodes too."""
-    is_guessed = is_new[likeness.pairs[:, 0]] & (known.space.n_first is None)
-    pairs, shape = likeness.pairs[is_guessed].astype(np.int64), (known.n_nodes,) * 2
-    if not len(pairs):
-        return sparse.csr_array(shape)
-    links = adjacency_of(unique_pairs(known.edges, known.n_nodes), known.n_nodes)
-    (rows,) = map(unit_rows, smoothed(links + likeness.links, likeness.start, [2]))
-    cosines = [PairList(*piece.T).inner(rows, rows) for piece in in_pieces(pairs, 4096)]
-    odds = np.exp(_SHARPNESS * (np.concatenate(cosines) + likeness.similarities[is_guessed]))
-    shares = odds / np.bincount(pairs[:, 0], odds)[pairs[:, 0]]
-    is_kept = shares > _LEAST_SHARE
-    is_kept[is_kept] = np.isnan(known.status(pairs[is_kept]))
-    guessed = sparse.csr_array(
-        (_GUESSES * shares[is_kept], pairs[is_kept].T.astype(np.int32)), shape
-    )
-    return sparse.csr_array(guessed + guessed.T)
-
-
 def smoothing(graph: Graph, likeness: Likeness) -> Iterator[Feature]:
     """The cosine of two nodes, once each is averaged over its edges and its similar nodes.
 
@@ -101,6 +87,26 @@ def votes(graph: Graph, likeness: Likeness) -> Iterator[Feature]:
     weights = likeness.votes[-1]
     yield from graph.of_ways(_TOPIC, [(weights, inward), (outward, weights)], floor=graph.share)
     yield from graph.of_ends(_TOPIC, np.log1p(weights @ np.sign(graph.degrees) / graph.share))
+
+
+def nearest_with_edge(graph: Graph, likeness: Likeness) -> Iterator[Feature]:
+    """With two sides: how like one end is the likest node that has an edge with the other end."""
+    if graph.space.n_first is None:
+        return
+    nodes, ranks = likeness.pairs[:, 0], ranks_of(likeness.pairs)
+    places = sparse.csr_array((0.5 ** (ranks + 2), likeness.pairs.T), graph.arcs.shape)
+    by_place = np.zeros((len(graph.degrees), ranks.max(initial=0) + 2))
+    by_place[nodes, ranks + 1] = likeness.similarities
+    for end, factors in enumerate([(places, graph.arcs), (graph.arcs, places)]):
+        yield Computed(_TOPIC, partial(_at_first_place, by_place, end, factors))
+
+
+def _at_first_place(
+    by_place: Floats, end: int, factors: tuple[sparse.csr_array, ...], pairs: Batch
+) -> Floats:
+    """Each place weighs half of the one before, so a sum's exponent is its first place, or 0."""
+    _, exponents = np.frexp(pairs.inner(*factors))
+    return np.asarray(by_place[(pairs.first, pairs.second)[end], -exponents])
 
 
 def ridge(graph: Graph, likeness: Likeness) -> Iterator[Feature]:
