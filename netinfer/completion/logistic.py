@@ -2,6 +2,7 @@
 
 import numpy as np
 from joblib import parallel_config
+from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 from netinfer.core.types import Booleans, Floats
@@ -11,6 +12,7 @@ _NEGLIGIBLE_GAIN = 1.0
 _PRIOR_PAIRS = 0.5
 _ON_INTERCEPT = 1e-3
 _FEW_PAIRS, _THINNING, _NON_EDGES_PER_EDGE = 12_000, 6, 10
+_KEPT_PER_RESIDUAL = 3
 
 
 def log_loss(logits: Floats, linked: Booleans) -> Floats:
@@ -29,9 +31,7 @@ def fit_logistic(
     """Minimise Σ counts · log_loss + Σ penalties · weights² / 2. The intercept comes last."""
     counts = np.broadcast_to(counts, len(features))
     if start is None and len(features) > _FEW_PAIRS:
-        start = _rough_fit(
-            features[::_THINNING], linked[::_THINNING], penalties, counts[::_THINNING]
-        )
+        start = fit_nearly(features, linked, penalties, counts)
     scales = 1 / np.sqrt(np.append(penalties, _ON_INTERCEPT))
     # Half an edge and half a non-edge keep a handful of pairs from giving extreme odds.
     scaled = np.zeros((len(features) + 2, len(scales)))
@@ -50,6 +50,21 @@ def fit_logistic(
     model.coef_ = (start / scales)[None]
     with parallel_config("sequential"):  # scikit-learn 1.6 would send each fit to a Dask cluster.
         return np.asarray(model.fit(scaled, linked, counts).coef_[0] * scales)
+
+
+def fit_nearly(features: Floats, linked: Booleans, penalties: Floats, counts: Floats) -> Floats:
+    """As `fit_logistic` but, for many pairs, about one Newton step short of the minimum.
+
+    Most pairs are plain non-edges, which hardly move the weights. So pairs are sampled by their
+    residuals under a rough fit, as in local case-control sampling.
+    """
+    if len(features) <= _FEW_PAIRS:
+        return fit_logistic(features, linked, penalties, counts)
+    start = _rough_fit(features[::_THINNING], linked[::_THINNING], penalties, counts[::_THINNING])
+    residuals = counts * np.abs(expit(features @ start[:-1] + start[-1]) - linked)
+    shares = np.clip(_KEPT_PER_RESIDUAL * residuals, 1 / (2 * _THINNING), 1)
+    kept = np.random.default_rng(0).random(len(shares)) < shares
+    return fit_logistic(features[kept], linked[kept], penalties, (counts / shares)[kept], start)
 
 
 def with_fewer_non_edges(linked: Booleans, counts: Floats) -> tuple[Floats, float]:

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from _netinfer.decoding.products import dense_products, sparse_products
+from _netinfer.decoding.products import dense_products, sparse_products, sparse_times_sparse
 from netinfer.core.types import Floats, Integers
 
 
@@ -24,9 +24,7 @@ class PairList:
         """The product of each first node's row of `left` with its partner's row of `right`."""
         ends = self.first.astype(np.int64, copy=False), self.second.astype(np.int64, copy=False)
         if not isinstance(left, np.ndarray):
-            left, right = (each.tocsr().astype(np.float64, copy=False) for each in (left, right))
-            parts = (left.indptr, left.indices, left.data, right.indptr, right.indices, right.data)
-            return sparse_products(*parts, left.shape[1], *ends)
+            return sparse_products(*_by_rows(left), *_by_rows(right), left.shape[1], *ends)
         kind = np.result_type(left, right, np.float32)
         return dense_products(np.asarray(left, kind, "C"), np.asarray(right, kind, "C"), *ends)
 
@@ -59,7 +57,10 @@ class PairGrid:
         # A run of columns, the usual case, needs no copy.
         is_run = len(self.columns) and (np.diff(self.columns) == 1).all()
         across = slice(self.columns[0], self.columns[-1] + 1) if is_run else self.columns
-        return dense(left[self.rows].astype(np.float64, copy=False) @ right[across].T)
+        left, right = left[self.rows], right[across].T
+        if not isinstance(left, np.ndarray):
+            return sparse_times_sparse(*_by_rows(left), *_by_rows(right), right.shape[1])
+        return np.asarray(left.astype(np.float64, copy=False) @ right)
 
     def look_up(self, table: Floats, codes: Integers) -> Floats:
         return table[codes[self.rows]].take(codes[self.columns], axis=1)
@@ -69,6 +70,11 @@ class PairGrid:
 
 
 Batch: TypeAlias = PairList | PairGrid
+
+
+def _by_rows(matrix: Any) -> tuple[Any, Any, Floats]:
+    matrix = matrix.tocsr()
+    return matrix.indptr, matrix.indices, matrix.data.astype(np.float64, copy=False)
 
 
 def dense(values: Any) -> Floats:

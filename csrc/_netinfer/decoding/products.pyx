@@ -97,6 +97,24 @@ def sparse_products(
     return np.asarray(products)
 
 
+def sparse_times_sparse(
+    const LeftIndex[::1] left_starts, const LeftIndex[::1] left_columns,
+    const double[::1] left_values, const RightIndex[::1] right_starts,
+    const RightIndex[::1] right_columns, const double[::1] right_values, Py_ssize_t width
+):
+    """The product of two CSR arrays, summed straight into a dense one of that `width`."""
+    cdef double[:, ::1] product = np.zeros((left_starts.shape[0] - 1, width))
+    cdef Py_ssize_t row, entry, middle, other
+    cdef double weight
+    with nogil:
+        for row in range(product.shape[0]):
+            for entry in range(left_starts[row], left_starts[row + 1]):
+                middle, weight = left_columns[entry], left_values[entry]
+                for other in range(right_starts[middle], right_starts[middle + 1]):
+                    product[row, right_columns[other]] += weight * right_values[other]
+    return np.asarray(product)
+
+
 def sparse_times_dense(
     const LeftIndex[::1] starts, const LeftIndex[::1] columns, const double[::1] values,
     const float[:, ::1] right

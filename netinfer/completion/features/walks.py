@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy import sparse
 from scipy.linalg.blas import saxpy
-from sklearn.utils.extmath import randomized_svd
+from sklearn.utils.extmath import randomized_range_finder, randomized_svd
 
 from _netinfer.decoding.products import sparse_times_dense
 from netinfer.completion.features.base import Feature, Graph, Product, Rows, scaled, unit_rows
@@ -57,11 +57,12 @@ def low_rank(graph: Graph) -> Iterator[Feature]:
     matrix, n_nodes = graph.arcs[first][:, second], len(graph.degrees)
     degrees = (matrix.sum(axis=axis) for axis in (1, 0))
     matrix = scaled(matrix, *(1 / np.sqrt(each + (each.mean() or 1)) for each in degrees))
-    left, strengths, right = randomized_svd(
-        matrix.astype(np.float32), _RANKS[-1], n_iter=2, random_state=0
-    )
-    if not graph.has_order:  # The product must be the same from either end.
-        values, turn = np.linalg.eigh(left.T @ _times(matrix, left))
+    matrix = matrix.astype(np.float32)
+    if graph.has_order:
+        left, strengths, right = randomized_svd(matrix, _RANKS[-1], n_iter=2, random_state=0)
+    else:  # The product must be the same from either end.
+        left = randomized_range_finder(matrix, size=_RANKS[-1] + 10, n_iter=2, random_state=0)
+        values, turn = np.linalg.eigh(left.T @ (matrix @ left))
         order = np.argsort(-np.abs(values))
         strengths, left = np.abs(values[order]), left @ turn[:, order]
         right = (left * np.sign(values[order])).T
