@@ -10,11 +10,12 @@ import numpy as np
 
 from netinfer.completion.attributes import AttributeModel
 from netinfer.completion.features import degrees, paths, similar, table, walks
-from netinfer.completion.features.base import Feature, Graph, Product
+from netinfer.completion.features.base import Feature, Graph
 from netinfer.completion.features.guesses import guesses
 from netinfer.completion.inputs import Nodes
 from netinfer.completion.training import find_seen_nodes
 from netinfer.core.known import KnownRows
+from netinfer.core.threads import in_threads
 from netinfer.core.types import Booleans, Floats, Integers
 from netinfer.decoding.batches import Batch, PairList
 
@@ -24,6 +25,7 @@ _OF_EDGES = (
     *(degrees.degrees, degrees.components, paths.paths, paths.directions),
     *(walks.long_walks, walks.low_rank),
 )
+_OF_SIMILAR_NODES = similar.smoothing, similar.votes, similar.nearest_with_edge, similar.ridge
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,34 +99,32 @@ class EvidenceSource:
             self._nearest[model, count] = pairs.astype(np.int32)
         return self._nearest[model, count]
 
-    def evidence(self, known: KnownRows, model: AttributeModel | None) -> Evidence:
-        of_attributes, of_edges, is_new = self._features(known, model)
-        return Evidence([*of_attributes, *of_edges], len(of_attributes), len(self._given), is_new)
+    def evidence(self, known: KnownRows, model: AttributeModel | None, n_threads: int) -> Evidence:
+        units, is_new = self._units(known, model)
+        of_attributes, *of_edges = in_threads(list, units, n_threads)
+        features = [*chain(of_attributes, *of_edges)]
+        return Evidence(features, len(of_attributes), len(self._given), is_new)
 
     def describe(
         self, known: KnownRows, model: AttributeModel | None, pairs: Integers, share: float = 1.0
     ) -> Floats:
         """As `evidence(...).describe(pairs)`, but holding only a few features at a time."""
-        of_attributes, of_edges, _ = self._features(known, model, share)
+        units, _ = self._units(known, model, share)
         listed = PairList(*np.ascontiguousarray(pairs.T))
-        return np.array([*_views(chain(of_attributes, of_edges), listed)], np.float64).T
+        return np.array([*_views(chain(*units), listed)], np.float64).T
 
-    def _features(
+    def _units(
         self, known: KnownRows, model: AttributeModel | None, share: float = 1.0
-    ) -> tuple[list[Feature], Iterator[Feature], Booleans]:
+    ) -> tuple[list[Iterator[Feature]], Booleans]:
+        """Sets of features, which are not computed until they are read; and the new nodes."""
         points, likeness, is_new = self.nodes.points, self.likeness, ~find_seen_nodes(known)
         graph = Graph(known, guesses(known, is_new, likeness) if likeness else None, share)
-
-        def of_edges() -> Iterator[Feature]:
-            yield from graph.of_ends("being new", is_new.astype(np.float64))
-            yield Product("being new", *[1.0 * is_new[:, None]] * 2)
-            yield from (feature for unit in _OF_EDGES for feature in unit(graph))
-            if likeness is not None:
-                units = similar.smoothing, similar.votes, similar.nearest_with_edge, similar.ridge
-                yield from (feature for unit in units for feature in unit(graph, likeness))
-
         learned = table.learned(graph, points, model) if points and model else ()
-        return [*learned, *self._given], of_edges(), is_new
+        units = [chain(learned, self._given), degrees.being_new(graph, is_new)]
+        units += [unit(graph) for unit in _OF_EDGES]
+        if likeness is not None:
+            units += [unit(graph, likeness) for unit in _OF_SIMILAR_NODES]
+        return units, is_new
 
 
 def _views(features: Iterable[Feature], pairs: Batch) -> Iterator[Floats]:

@@ -98,7 +98,7 @@ def fit_model(
         edges = Examples.join(each.edges for each in held_out if each.edges)
         held_out = [replace(each, edges=None) for each in held_out]
         edges = edges[np.argsort(known.space.keys(edges.sample.pairs))]
-        evidence = source.evidence(known, first_stage)
+        evidence = source.evidence(known, first_stage, n_threads)
         of_pairs = [each for each in held_out if each.fold.nodes is None]
         of_nodes = [each for each in held_out if each.fold.nodes is not None]
         # On wide, sparse tables the trees add much time and little accuracy.

@@ -17,7 +17,7 @@ from netinfer.core.types import Booleans, Floats, Integers
 from netinfer.decoding.batches import PairList
 
 # What has to be predicted is learned from tenths, which leave the network nearly as it is.
-_TENTHS, _FIFTHS = 10, 5
+_TENTHS, _FIFTHS, _QUARTERS = 10, 5, 4
 _MOST_ROUNDS, _FEWEST_SPLITS = 3, 4
 _ENOUGH_EDGES, _MOST_EDGES = 1500, 20_000
 _NON_EDGES = 15_000
@@ -83,7 +83,9 @@ def plan_folds(
     known, n_rounds = training.known, count_rounds(training)
     size = np.clip(2 * len(known.edges), _NON_EDGES // n_rounds, 2 * _MOST_EDGES)
     is_needed = training.is_edge_list or len(known.non_edges) > 0
-    n_parts, of_pairs, of_nodes = _TENTHS if is_needed else _FIFTHS, [], []
+    # If these folds only serve to judge the known pairs, a large network makes do with fewer.
+    n_parts = _TENTHS if is_needed else _FIFTHS if n_rounds > 1 else _QUARTERS
+    of_pairs, of_nodes = [], []
     weights = _weights_of_isolates(known)
     for number in range(n_rounds):
         non_edges = draw_non_edges(known, size, rng, likely)

@@ -9,7 +9,7 @@ from sklearn.utils.extmath import randomized_svd, row_norms
 
 from netinfer.core.pair_space import PairSpace
 from netinfer.core.resources import row_blocks
-from netinfer.core.types import Floats, Integers
+from netinfer.core.types import AnyIntegers, Floats, Integers
 from netinfer.decoding.batches import Batch, dense
 from netinfer.matching.costs import PointCosts
 from netinfer.matching.features import Features
@@ -57,7 +57,7 @@ class Similar:
         return cls(pairs, matrix[*pairs.T], left * np.sqrt(strengths))
 
 
-def ranks_of(pairs: Integers) -> Integers:
+def ranks_of(pairs: AnyIntegers) -> Integers:
     """Each pair's place, from 0, among those of its first node, by which they are sorted."""
     return np.arange(len(pairs)) - np.searchsorted(pairs[:, 0], pairs[:, 0])
 
@@ -75,6 +75,11 @@ class Distance:
         squared += self._norms[pairs.first]
         squared += self._norms[pairs.second]
         return np.maximum(squared, 0, out=squared)
+
+    def factors(self) -> tuple[Floats, Floats]:
+        """For dense points: rows for each end of a pair, whose product is the distance."""
+        points, norms, ones = self.points, self._norms, np.ones(len(self._norms))
+        return np.c_[points, norms, ones], np.c_[-2 * points, ones, norms]
 
     def nearest(self, space: PairSpace, count: int, n_jobs: int) -> tuple[Integers, Floats]:
         """Each node's nearest partners, nearest first, and their distances."""

@@ -47,7 +47,7 @@ def apply_fit(
     classifiers = _levelled(fit, source, training, likely, n_threads)
 
     def model_for(filled: EvidenceSource) -> PairModel:
-        evidence = filled.evidence(training.known, fit.first_stage)
+        evidence = filled.evidence(training.known, fit.first_stage, n_threads)
         model = model_of(evidence, classifiers, training, missing, unlisted)
         return model if len(known.edges) else replace(model, shifts=fit.shifts_for_strangers)
 

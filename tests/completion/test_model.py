@@ -18,8 +18,11 @@ from netinfer import KnownPairs, NetworkCompleter
 from netinfer.completion.candidates import candidate_keys
 from netinfer.completion.decoding import _best_candidates
 from netinfer.completion.features.base import Graph
+from netinfer.completion.features.guesses import guesses
+from netinfer.completion.features.similar import Likeness, nearest_with_edge
 from netinfer.completion.features.walks import long_walks, sketch
 from netinfer.completion.folds import FoldRunner
+from netinfer.completion.geometry import Similar
 from netinfer.completion.logistic import fit_logistic
 from netinfer.completion.sampling import draw_non_edges
 from netinfer.completion.training import TrainingPairs
@@ -37,11 +40,12 @@ def training_for(known, n_nodes):
     )
 
 
-def test_each_weight_has_its_own_penalty():
+@pytest.mark.parametrize("n_pairs", [3000, 30_000])
+def test_each_weight_has_its_own_penalty(n_pairs):
     rng = np.random.default_rng(0)
-    features, counts = rng.standard_normal((3000, 4)), rng.integers(1, 5, 3000)
+    features, counts = rng.standard_normal((n_pairs, 4)), rng.integers(1, 5, n_pairs)
     linked, penalties = (
-        features @ [2, -1, 0, 0.5] + rng.logistic(size=3000) > 1,
+        features @ [2, -1, 0, 0.5] + rng.logistic(size=n_pairs) > 1,
         np.array([1, 10, 100, 1e4]),
     )
 
@@ -74,12 +78,15 @@ def test_a_line_is_an_interpolation(on_every_path, n_bends):
 
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
 @pytest.mark.parametrize("width", [1, 8, 21])
-def test_products_of_listed_pairs(form, width):
+def test_products_of_lists_and_grids(form, width):
     rng = np.random.default_rng(0)
     left, right = rng.normal(size=(2, 9, width)) * (rng.random((2, 9, width)) < 0.4)
     first, second = np.repeat(rng.integers(9, size=20), 2), rng.integers(9, size=40)
     found = PairList(first, second).inner(form(left), form(right))
     assert_allclose(found, (left @ right.T)[first, second], atol=1e-12)
+    for columns in second, np.arange(2, 7), second[:0]:
+        found = PairGrid(first, columns).inner(form(left), form(right))
+        assert_allclose(found, left[first] @ right[columns].T, atol=1e-12)
 
 
 def test_rows_in_single_precision_are_multiplied_in_double():
@@ -107,6 +114,36 @@ def test_long_walks_have_the_cosines_of_so_many_steps():
     for feature, steps in zip(long_walks(graph), (6, 30, 200), strict=True):
         rows = np.linalg.matrix_power(walk, steps) @ sketch(200)
         assert_allclose(feature.views(grid)[0], cosine_similarity(rows), atol=0.05)
+
+
+@pytest.fixture
+def two_sides():
+    """Edges between 25 and 20 nodes, of which the first five are new; and their similarities."""
+    rng = np.random.default_rng(0)
+    linked = (rng.random((25, 20)) < 0.15) & (np.arange(25) >= 5)[:, None]
+    kernels = [cosine_similarity(rng.random((size, 3)) ** 3) for size in linked.shape]
+    space = PairSpace.of(np.arange(25), np.arange(20))
+    known = KnownRows.of(space, np.argwhere(linked) + np.array([0, 25]), np.array([[0, 25]]))
+    likeness = Likeness([*map(Similar.from_matrix, kernels)], linked.shape)
+    return linked, [each - np.diag(each.diagonal()) for each in kernels], known, likeness
+
+
+def test_the_likest_node_with_the_edge(two_sides):
+    linked, (of_rows, of_columns), known, likeness = two_sides
+    grid = PairGrid(np.arange(25), np.arange(25, 45))
+    (first,), (second,) = (each.views(grid) for each in nearest_with_edge(Graph(known), likeness))
+    assert_allclose(first, (of_rows[:, :, None] * linked).max(axis=1))
+    assert_allclose(second, (linked[:, :, None] * of_columns).max(axis=1))
+
+
+def test_a_new_node_of_one_side_takes_a_vote_of_the_seen_ones(two_sides):
+    linked, (of_rows, _), known, likeness = two_sides
+    voters, wanted = of_rows[:5, 5:] ** 3, np.zeros((45, 45))
+    wanted[:5, 25:] = voters @ linked[5:] / voters.sum(axis=1)[:, None]
+    assert wanted[0, 25] > 0.1
+    wanted[0, 25] = 0  # It is a known non-edge.
+    wanted[wanted < 0.1] = 0
+    assert_allclose(guesses(known, np.arange(45) < 5, likeness).toarray(), wanted + wanted.T)
 
 
 @pytest.mark.parametrize("directed", [False, True])

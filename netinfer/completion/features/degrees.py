@@ -7,8 +7,13 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from netinfer.completion.features.base import Computed, Feature, Graph, Product
-from netinfer.core.types import Floats, Integers
+from netinfer.core.types import Booleans, Floats, Integers
 from netinfer.decoding.batches import Batch
+
+
+def being_new(graph: Graph, is_new: Booleans) -> Iterator[Feature]:
+    yield from graph.of_ends("being new", is_new.astype(np.float64))
+    yield Product("being new", *[1.0 * is_new[:, None]] * 2)
 
 
 def degrees(graph: Graph) -> Iterator[Feature]:

@@ -134,5 +134,5 @@ def _ridge_fit(side: slice, rows: Floats, n_known: Integers) -> tuple[Rows, Rows
     penalty = np.vdot(rows, rows) / len(rows) or 1
     factor = np.linalg.cholesky(seen.T @ seen + penalty * np.eye(rows.shape[1]))
     points = np.zeros((len(n_known), rows.shape[1]), np.float32)
-    points[side] = rows @ np.linalg.inv(factor).T
+    points[side] = rows.astype(np.float32) @ np.linalg.inv(factor).T.astype(np.float32)
     return points, points * (n_known > 0)[:, None]

@@ -14,7 +14,7 @@ from netinfer.completion.geometry import Distance, Points, ranks_of
 from netinfer.completion.inputs import Nodes
 from netinfer.completion.pair_table import PairTable
 from netinfer.core.types import Floats
-from netinfer.decoding.batches import Batch, PairGrid, in_pieces
+from netinfer.decoding.batches import Batch, in_pieces
 from netinfer.decoding.correlations import Relatedness
 
 TOGETHER = "all columns together"
@@ -60,11 +60,9 @@ def learned(graph: Graph, points: Points, model: AttributeModel) -> Iterator[Fea
     yield from graph.of_ends(TOGETHER, np.log(radii + floor))
     if model.by_end:
         first, second = model.ends(points)
-        of_first, of_second = (np.square(each).sum(axis=1) for each in (first, second))
-        ones = np.ones(len(first))
-        # The squared distance, as one product.
-        factors = np.c_[first, of_first, ones], np.c_[-2 * second, ones, of_second]
-        yield Product(TOGETHER, *factors, floor=0.01 * of_first.mean() + 1e-6)
+        certain = np.zeros(len(first))
+        factors = Distance(first, certain).factors()[0], Distance(second, certain).factors()[1]
+        yield Product(TOGETHER, *factors, floor=0.01 * np.vdot(first, first) / len(first) + 1e-6)
     if not points.is_wide and graph.space.n_first is None:
         # Where edges are local, being among the very nearest says more than any distance.
         pairs = distance.nearest(graph.space, _N_NEAREST, 1)[0]
@@ -100,12 +98,14 @@ def _radii(distance: Distance) -> Floats:
     nodes = np.arange(len(distance.points))
     landmarks = np.sort(np.random.default_rng(0).permutation(nodes)[:_MOST_LANDMARKS])
     count = min(_NEIGHBORS_IN_RADIUS, len(landmarks) - 1)
-    radii = []
+    left, right = distance.factors()
+    right, radii = right[landmarks].T, []
     for rows in in_pieces(nodes, 256):
-        squared = distance(PairGrid(rows, landmarks))
-        squared[rows[:, None] == landmarks] = np.inf
+        squared = left[rows] @ right
+        is_here = (landmarks >= rows[0]) & (landmarks <= rows[-1])
+        squared[landmarks[is_here] - rows[0], is_here] = np.inf
         squared.partition(count - 1, axis=1)
-        radii.append(squared[:, :count].mean(axis=1))
+        radii.append(np.maximum(squared[:, :count], 0).mean(axis=1))
     return np.concatenate(radii)
 
 
