@@ -33,18 +33,12 @@ class Calibration:
         return logits
 
     @classmethod
-    def fit(
-        cls, sample: Sample, sums: Floats, inner: Floats, is_near: bool = False
-    ) -> "Calibration":
-        """With these `inner` knots. The chances add up to the number of edges.
-
-        If the line `is_near` the identity, the search starts from there.
-        """
+    def fit(cls, sample: Sample, sums: Floats, inner: Floats) -> "Calibration":
+        """With these `inner` knots. The chances add up to the number of edges."""
         middle = np.average(sums, weights=sample.counts * sample.linked)
         basis = np.column_stack([sums - middle, np.maximum(sums[:, None] - inner, 0)])
         penalties = np.array([0.1, *[_ON_BENDS] * len(inner)])
-        start = np.array([1, *0 * inner, middle]) if is_near else None
-        slopes = fit_logistic(basis, sample.linked, penalties, sample.counts, start)[:-1].cumsum()
+        slopes = fit_logistic(basis, sample.linked, penalties, sample.counts)[:-1].cumsum()
         bends = np.diff(np.maximum(slopes, _LEAST_SLOPE), prepend=0)
         line = cls(np.array([-_FAR, *inner, _FAR]), bends, 0.0)
         return replace(line, height=_offset_for(sample, line(sums)))
@@ -93,7 +87,7 @@ def with_bends(classifier: Classifier, sample: Sample, sums: Floats) -> Classifi
     if min(sample.linked.sum(), (~sample.linked).sum()) < _EDGES_FOR_BENDS:
         return classifier
     inner = np.quantile(sums[sample.linked], _KNOT_QUANTILES)
-    return replace(classifier, bent=Calibration.fit(sample, sums, inner, is_near=True))
+    return replace(classifier, bent=Calibration.fit(sample, sums, inner))
 
 
 def trees_for(examples: Examples, owners: Integers) -> Trees | None:

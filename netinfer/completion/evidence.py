@@ -106,19 +106,23 @@ class EvidenceSource:
         return Evidence(features, len(of_attributes), len(self._given), is_new)
 
     def describe(
-        self, known: KnownRows, model: AttributeModel | None, pairs: Integers, share: float = 1.0
+        self,
+        known: KnownRows,
+        model: AttributeModel | None,
+        pairs: Integers,
+        shares: Floats | float = 1.0,
     ) -> Floats:
         """As `evidence(...).describe(pairs)`, but holding only a few features at a time."""
-        units, _ = self._units(known, model, share)
+        units, _ = self._units(known, model, shares)
         listed = PairList(*np.ascontiguousarray(pairs.T))
         return np.array([*_views(chain(*units), listed)], np.float64).T
 
     def _units(
-        self, known: KnownRows, model: AttributeModel | None, share: float = 1.0
+        self, known: KnownRows, model: AttributeModel | None, shares: Floats | float = 1.0
     ) -> tuple[list[Iterator[Feature]], Booleans]:
         """Sets of features, which are not computed until they are read; and the new nodes."""
         points, likeness, is_new = self.nodes.points, self.likeness, ~find_seen_nodes(known)
-        graph = Graph(known, guesses(known, is_new, likeness) if likeness else None, share)
+        graph = Graph(known, guesses(known, is_new, likeness) if likeness else None, shares)
         learned = table.learned(graph, points, model) if points and model else ()
         units = [chain(learned, self._given), degrees.being_new(graph, is_new)]
         units += [unit(graph) for unit in _OF_EDGES]

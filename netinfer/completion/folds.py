@@ -178,15 +178,17 @@ class FoldRunner:
         sample = fold.sample[np.isnan(known.status(fold.sample.pairs))]
         if self.training.covers_named_only:  # A node that is left with no edge would be new.
             sample = sample[~sample.touches(~find_seen_nodes(known) & ~hidden)]
-        values = self.source.describe(known, model, sample.pairs, self._share_without(hidden))
+        values = self.source.describe(known, model, sample.pairs, self._shares_without(hidden))
         return HeldOut(fold, Examples(sample, values), model)
 
-    def _share_without(self, hidden: Booleans) -> float:
-        """The share of its edges that a seen node keeps. Respondents, or one side, keep all."""
+    def _shares_without(self, hidden: Booleans) -> Floats:
+        """The share of its edges that each seen node keeps. Respondents keep all."""
         known = self.training.known
-        if known.respondents.any() or known.space.n_first is not None:
-            return 1.0
-        return float(1 - hidden.sum() / find_seen_nodes(known).sum())
+        shares, is_seen = np.ones(known.n_nodes), find_seen_nodes(known)
+        first, second = known.space.sides
+        for side, other in () if known.respondents.any() else [(first, second), (second, first)]:
+            shares[side] = 1 - hidden[other].sum() / max(is_seen[other].sum(), 1)
+        return np.where(shares > 0, shares, 1)
 
 
 def pooled(held_out: list[HeldOut]) -> Examples:

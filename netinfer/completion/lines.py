@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit
 
 from _netinfer.decoding.lines import add_line
-from netinfer.completion.logistic import fit_nearly
+from netinfer.completion.logistic import fit_logistic
 from netinfer.completion.sampling import Examples
 from netinfer.core.types import Booleans, Floats, Integers
 
@@ -109,22 +109,18 @@ def fit_lines(
         variances[span] = np.maximum(variances[span] * doubt, floor)
 
     basis, on_weights = lines.basis(values), np.append(_PENALTY * variances, 0)
-    weights = fit_nearly(basis[:, :-1], sample.linked, on_weights[:-1], sample.counts)
+    weights = fit_logistic(basis[:, :-1], sample.linked, on_weights[:-1], sample.counts)
     chance = expit(basis @ weights)
     spread = np.multiply(basis, np.sqrt(sample.counts * chance * (1 - chance))[:, None], order="C")
     curvature = spread.T @ spread
-    slope = (sample.counts * (chance - sample.linked)) @ basis
-    # As in `fit_logistic`, half an edge and half a non-edge are added.
     curvature[-1, -1] += 0.25
-    slope[-1] += expit(weights[-1]) - 0.5
 
     # MacKay's step towards the penalty under which the data are likeliest.
     uncertainties = np.linalg.inv(curvature + np.diag(on_weights)).diagonal()
     n_settled = len(variances) - on_weights @ uncertainties
     penalty = np.clip(n_settled / (variances @ weights[:-1] ** 2 + 1e-9), *_PENALTY_RANGE)
-    on_weights *= penalty / _PENALTY
-    hessian = curvature + np.diag(on_weights)
-    weights = weights - np.linalg.solve(hessian, slope + on_weights * weights)
+    hessian = curvature + np.diag(on_weights * penalty / _PENALTY)
+    weights = weights + np.linalg.solve(hessian, on_weights * weights * (1 - penalty / _PENALTY))
 
     residuals = sample.counts * (expit(basis @ weights) - sample.linked)
     gradients = np.array([residuals * left_out for left_out, _ in trials]) @ basis

@@ -31,7 +31,7 @@ def fit_logistic(
     """Minimise Σ counts · log_loss + Σ penalties · weights² / 2. The intercept comes last."""
     counts = np.broadcast_to(counts, len(features))
     if start is None and len(features) > _FEW_PAIRS:
-        start = fit_nearly(features, linked, penalties, counts)
+        start = _near_fit(features, linked, penalties, counts)
     scales = 1 / np.sqrt(np.append(penalties, _ON_INTERCEPT))
     # Half an edge and half a non-edge keep a handful of pairs from giving extreme odds.
     scaled = np.zeros((len(features) + 2, len(scales)))
@@ -52,26 +52,30 @@ def fit_logistic(
         return np.asarray(model.fit(scaled, linked, counts).coef_[0] * scales)
 
 
-def fit_nearly(features: Floats, linked: Booleans, penalties: Floats, counts: Floats) -> Floats:
-    """As `fit_logistic` but, for many pairs, about one Newton step short of the minimum.
-
-    Most pairs are plain non-edges, which hardly move the weights. So pairs are sampled by their
-    residuals under a rough fit, as in local case-control sampling.
-    """
-    if len(features) <= _FEW_PAIRS:
-        return fit_logistic(features, linked, penalties, counts)
-    start = _rough_fit(features[::_THINNING], linked[::_THINNING], penalties, counts[::_THINNING])
-    residuals = counts * np.abs(expit(features @ start[:-1] + start[-1]) - linked)
-    shares = np.clip(_KEPT_PER_RESIDUAL * residuals, 1 / (2 * _THINNING), 1)
-    kept = np.random.default_rng(0).random(len(shares)) < shares
-    return fit_logistic(features[kept], linked[kept], penalties, (counts / shares)[kept], start)
-
-
 def with_fewer_non_edges(linked: Booleans, counts: Floats) -> tuple[Floats, float]:
     """Counts under which edges are less rare, and the share that the non-edges keep of theirs."""
     n_edges, n_non_edges = (max(counts[linked == kind].sum(), 1) for kind in (True, False))
     share = min(1, _NON_EDGES_PER_EDGE * n_edges / n_non_edges)
     return counts * np.where(linked, 1, share), share
+
+
+def _near_fit(features: Floats, linked: Booleans, penalties: Floats, counts: Floats) -> Floats:
+    """A start about one Newton step from the minimum.
+
+    Most pairs are plain non-edges, which hardly move the weights. So pairs are sampled by their
+    residuals under a rough fit, as in local case-control sampling.
+    """
+
+    def logits(weights: Floats) -> Floats:
+        return np.asarray(features @ weights[:-1] + weights[-1])
+
+    rough = _rough_fit(features[::_THINNING], linked[::_THINNING], penalties, counts[::_THINNING])
+    residuals = counts * np.abs(expit(logits(rough)) - linked)
+    shares = np.clip(_KEPT_PER_RESIDUAL * residuals, 1 / (2 * _THINNING), 1)
+    kept = np.random.default_rng(0).random(len(shares)) < shares
+    near = fit_logistic(features[kept], linked[kept], penalties, (counts / shares)[kept], rough)
+    # A weight that only the other pairs hold in check may have run away.
+    return min(near, rough, key=lambda weights: counts @ log_loss(logits(weights), linked))
 
 
 def _rough_fit(features: Floats, linked: Booleans, penalties: Floats, counts: Floats) -> Floats:

@@ -92,6 +92,20 @@ def test_two_sides(form, unknown):
     assert_allclose(model.explain(pairs[:9])["probability"], model.score_pairs(pairs[:9]))
 
 
+@pytest.mark.parametrize("seed", [1, 10, 12, 15])
+def test_new_rows_get_as_many_edges_as_promised(seed):
+    """The partners have no attributes, so some features hardly vary within a fold."""
+    rng = np.random.default_rng(seed)
+    X = 1.0 * (rng.random((600, 8)) < 0.25)
+    logits = X @ rng.normal(0, 0.5, (8, 500)) + rng.normal(-2.5, 1, 500)
+    chance = expit(logits + rng.normal(0, 0.7, (600, 1)))
+    y = 1.0 * (rng.random(chance.shape) < chance)
+    y[:150] = np.nan
+    model = fit(X, y, partners=pd.DataFrame(index=range(500)), n_edges=0)
+    promised = model.score_pairs(np.argwhere(np.isnan(y))).sum()
+    assert promised == pytest.approx(chance[:150].sum(), rel=0.2)
+
+
 def test_similarities_are_joined_by_label():
     likeness = pd.DataFrame(rbf_kernel(TASK.table[:, :3], gamma=1), TABLE.index, TABLE.index)
     survey, labels = TASK.hide_nodes(0), TABLE.index.to_numpy()

@@ -92,18 +92,23 @@ class Computed(Feature):
 class Graph:
     """The known edges. `links` lacks their directions, which `arcs` has, but adds any guesses.
 
-    A fold leaves only a `share` of them. Counts are divided by it, to be as they will be in use.
+    A fold leaves each node only one of the `shares` of its edges. Counts are divided by them, to be
+    as they will be in use.
     """
 
     def __init__(
-        self, known: KnownRows, guesses: sparse.csr_array | None = None, share: float = 1.0
+        self,
+        known: KnownRows,
+        guesses: sparse.csr_array | None = None,
+        shares: Floats | float = 1.0,
     ) -> None:
-        self.known, self.space, self.share = known, known.space, share
+        self.known, self.space, self.share = known, known.space, float(np.max(shares))
         self.has_order = self.space.directed or self.space.n_first is not None
         self.arcs = self.links = self.space.adjacency(known.edges)
         if self.space.directed:
             self.links = sparse.csr_array(self.arcs.maximum(self.arcs.T))
         self.degrees = np.diff(self.links.indptr).astype(np.float64)
+        self.whole_degrees = self.degrees / shares
         if guesses is not None:
             self.links = sparse.csr_array(self.links + guesses)
         self.strengths = self.links.sum(axis=1)

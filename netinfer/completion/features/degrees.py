@@ -24,11 +24,11 @@ def degrees(graph: Graph) -> Iterator[Feature]:
         odds = (count + 0.5) / (n_known - count + 0.5 * (1 - density) / density)
         yield from graph.of_ends("degrees", np.log(odds * (1 - density) / density))
     yield from graph.of_ends("degrees", 1.0 * ((graph.degrees == 0) & (sum(graph.n_known) > 0)))
-    around = np.log1p(graph.links @ graph.degrees / graph.share / np.maximum(graph.strengths, 1))
+    around = np.log1p(graph.links @ graph.whole_degrees / np.maximum(graph.strengths, 1))
     yield from graph.of_ends("degrees", around)
     leaves = graph.links @ (1 / np.maximum(graph.degrees, 1))  # Neighbours with few other edges.
     yield from graph.of_ends("degrees", np.log(leaves + 0.05))
-    own = np.log1p(graph.degrees / graph.share)[:, None]
+    own = np.log1p(graph.whole_degrees)[:, None]
     yield Product("degrees", own, own)
     yield Computed("degrees", partial(_gap, own[:, 0]))
 

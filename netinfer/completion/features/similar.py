@@ -83,7 +83,7 @@ def votes(graph: Graph, likeness: Likeness) -> Iterator[Feature]:
         totals = (np.asarray(weights @ (1.0 * (n_known > 0))) for n_known in graph.n_known)
         sending, receiving = (scaled(weights, 1 / np.maximum(total, 1e-100)) for total in totals)
         yield from graph.of_ways(_TOPIC, [(sending, inward), (outward, receiving)], floor=0.05)
-    yield from graph.of_ends(_TOPIC, np.log1p(sending @ graph.degrees / graph.share))
+    yield from graph.of_ends(_TOPIC, np.log1p(sending @ graph.whole_degrees))
     weights = likeness.votes[-1]
     yield from graph.of_ways(_TOPIC, [(weights, inward), (outward, weights)], floor=graph.share)
     yield from graph.of_ends(_TOPIC, np.log1p(weights @ np.sign(graph.degrees) / graph.share))
