@@ -91,7 +91,10 @@ class Outlook:
     @classmethod
     def of(cls, decoder: Decoder) -> "Outlook":
         """One pass over the log-odds."""
-        leaders, expected = Leaders(decoder, _LEADERS), np.zeros(decoder.known.n_nodes)
+        leaders, expected = (
+            Leaders(decoder, _count_leaders(decoder)),
+            np.zeros(decoder.known.n_nodes),
+        )
 
         def read(
             grid: PairGrid, logits: Floats
@@ -112,7 +115,7 @@ class Outlook:
 
     def top_pairs(self) -> Integers:
         """The likeliest pairs, as many as are expected to be edges."""
-        if self.n_edges > _LEADERS:
+        if self.n_edges > _count_leaders(self.decoder):
             return top_pairs(self.decoder, self.n_edges)
         degrees = degrees_of(self.decoder.known.edges, self.decoder.known.n_nodes)
         return self.leaders.take(self.n_edges, degrees, np.full_like(degrees, self.n_edges))
@@ -122,6 +125,13 @@ class Outlook:
         fewest = self.decoder.known.degree_range()[0]
         most = fewest + _whole_numbers(self.expected)
         return within_degrees(self.decoder, fewest, most, lambda logits: -expit(logits))
+
+
+def _count_leaders(decoder: Decoder) -> int:
+    """Several times the edges of a network that is as dense as its known pairs, up to a limit."""
+    known = decoder.known
+    density = (len(known.edges) + 1) / (len(known.edges) + known.n_non_edges + 1)
+    return min(_LEADERS, int(3 * density * known.space.n_pairs))
 
 
 def _best_candidates(decoder: Decoder, keys: Integers, count: int | None) -> Integers:
