@@ -3,6 +3,7 @@
 import numpy as np
 from joblib import parallel_config
 from scipy.special import expit
+from sklearn import config_context
 from sklearn.linear_model import LogisticRegression
 
 from netinfer.core.types import Booleans, Floats
@@ -51,7 +52,8 @@ def fit_logistic(
         warm_start=True,
     )
     model.coef_ = (start / scales)[None]
-    with parallel_config("sequential"):  # scikit-learn 1.6 would send each fit to a Dask cluster.
+    # scikit-learn 1.6 would send each fit to a Dask cluster, and its checks hold up other threads.
+    with parallel_config("sequential"), config_context(skip_parameter_validation=True):
         return np.asarray(model.fit(scaled, linked, counts).coef_[0] * scales)
 
 
