@@ -91,10 +91,8 @@ class Outlook:
     @classmethod
     def of(cls, decoder: Decoder) -> "Outlook":
         """One pass over the log-odds."""
-        leaders, expected = (
-            Leaders(decoder, _count_leaders(decoder)),
-            np.zeros(decoder.known.n_nodes),
-        )
+        leaders = Leaders(decoder, _count_leaders(decoder))
+        expected = np.zeros(decoder.known.n_nodes)
 
         def read(
             grid: PairGrid, logits: Floats

@@ -111,6 +111,7 @@ def fit_lines(
     basis, on_weights = lines.basis(values), np.append(_PENALTY * variances, 0)
     weights = fit_logistic(basis[:, :-1], sample.linked, on_weights[:-1], sample.counts)
     chance = expit(basis @ weights)
+    # In C order, since each trial takes some of its rows.
     spread = np.multiply(basis, np.sqrt(sample.counts * chance * (1 - chance))[:, None], order="C")
     curvature = spread.T @ spread
     curvature[-1, -1] += 0.25

@@ -93,7 +93,7 @@ class Graph:
     """The known edges. `links` lacks their directions, which `arcs` has, but adds any guesses.
 
     A fold leaves each node only one of the `shares` of its edges. Counts are divided by them, to be
-    as they will be in use.
+    as they will be in use. A count that is not one node's goes by the largest, `share`.
     """
 
     def __init__(
