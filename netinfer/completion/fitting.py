@@ -1,5 +1,6 @@
 """Fit both stages, and validate them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from operator import call
@@ -103,7 +104,10 @@ def fit_model(
         of_nodes = [each for each in held_out if each.fold.nodes is not None]
         # On wide, sparse tables the trees add much time and little accuracy.
         has_trees = not (nodes.points and nodes.points.is_sparse)
-        classifiers, trials = _learn(evidence, of_pairs, of_nodes, has_trees, n_threads)
+        weigh = partial(validation.find_importances, of_nodes, sample, nodes.points)
+        classifiers, trials, importances = _learn(
+            evidence, of_pairs, of_nodes, has_trees, weigh, n_threads
+        )
     model = model_of(evidence, classifiers, training, missing, unlisted)
 
     factor = np.exp(model.shifts.by_new_ends[0])
@@ -114,7 +118,6 @@ def fit_model(
     # A node that is no longer a respondent keeps some edges, which would pass for attributes.
     judged = trials[BARE if known.respondents.any() else NEW]
     predict = nodes.has_attributes and validation.attributes_predict(judged)
-    importances = validation.find_importances(of_nodes, sample, nodes.points if predict else None)
     fit = Fit(
         first_stage,
         [each.model for each in of_nodes[:_N_REFITS] if each.model],
@@ -122,7 +125,7 @@ def fit_model(
         trials[NEW],
         [trial.with_odds_times(factor, rng) for trial in trials[SEEN]],
         pd.DataFrame.from_dict(scores, orient="index"),
-        importances,
+        importances if predict else importances[:0],
         predict,
         len(known.edges) / (len(known.edges) + known.n_non_edges),
         2 * len(known.edges) / np.count_nonzero(find_seen_nodes(known)),
@@ -160,9 +163,10 @@ def _learn(
     of_pairs: list[HeldOut],
     of_nodes: list[HeldOut],
     has_trees: bool,
+    find_importances: Callable[[], pd.DataFrame],
     n_threads: int,
-) -> tuple[list[Classifier], list[list[Trial]]]:
-    """The classifier of each case, and its trials. Lines and trees are fitted side by side."""
+) -> tuple[list[Classifier], list[list[Trial]], pd.DataFrame]:
+    """The classifier of each case, its trials, and the importances, all found side by side."""
     owners, pooled = evidence.owners, [folds.pooled(each) for each in (of_pairs, of_nodes)]
     learn_lines = partial(_learn_lines, evidence)
     jobs: dict[tuple[str, int], Any] = {}
@@ -172,12 +176,13 @@ def _learn(
             jobs["trees", case] = partial(trees_for, pooled[case], owners)
     of_attributes = owners[owners < evidence.n_of_attributes]
     jobs["lines", BARE] = partial(learn_lines, of_nodes, pooled[NEW], of_attributes)
+    jobs["importances", NEW] = find_importances
     done: dict[Any, Any] = dict(zip(jobs, in_threads(call, jobs.values(), n_threads), strict=True))
     classifiers, trials = ([done["lines", case][at] for case in (SEEN, NEW, BARE)] for at in (0, 1))
     for case in SEEN, NEW:
         if trees := done.get(("trees", case)):
             classifiers[case] = with_trees(classifiers[case], trees, pooled[case])
-    return classifiers, trials
+    return classifiers, trials, done["importances", NEW]
 
 
 def _learn_lines(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit
 
-from _netinfer.decoding.lines import add_line
+from _netinfer.decoding.lines import add_line, sum_ramps
 from netinfer.completion.logistic import fit_logistic
 from netinfer.completion.sampling import Examples
 from netinfer.core.types import Booleans, Floats, Integers
@@ -67,12 +67,16 @@ class Lines:
 
     def basis(self, values: Floats) -> Floats:
         """How far each feature is past each knot, summed over its views; and then ones."""
-        basis, spans = np.empty((len(self.centres) + 1, len(values))), self.spans
-        basis[:] = np.append(-self.centres, 1)[:, None]
-        for owner, view in zip(self.owners, values.T, strict=False):
-            knots = self.knots[owner]
-            basis[spans[owner]] += np.maximum(np.minimum(view, knots[-1]) - knots[:-1, None], 0)
-        return basis.T
+        spans = self.spans
+        ramps = [
+            (view, spans[owner].start + at, low, self.knots[owner][-1])
+            for view, owner in enumerate(self.owners)
+            for at, low in enumerate(self.knots[owner][:-1])
+        ]
+        table = np.reshape(ramps, (-1, 4)).T.copy()
+        (views, columns), (lows, highs) = table[:2].astype(np.int64), table[2:]
+        values = values.astype(np.float64, copy=False)
+        return sum_ramps(values, views, columns, lows, highs, np.append(-self.centres, 1))
 
 
 def fit_lines(
@@ -111,8 +115,7 @@ def fit_lines(
     basis, on_weights = lines.basis(values), np.append(_PENALTY * variances, 0)
     weights = fit_logistic(basis[:, :-1], sample.linked, on_weights[:-1], sample.counts)
     chance = expit(basis @ weights)
-    # In C order, since each trial takes some of its rows.
-    spread = np.multiply(basis, np.sqrt(sample.counts * chance * (1 - chance))[:, None], order="C")
+    spread = basis * np.sqrt(sample.counts * chance * (1 - chance))[:, None]
     curvature = spread.T @ spread
     curvature[-1, -1] += 0.25
 

@@ -1,5 +1,9 @@
 """Lines with a few bends, ten times as fast as `numpy.interp`."""
 
+from libc.stdint cimport int64_t
+
+import numpy as np
+
 from _netinfer.base.cpu cimport current_path
 
 
@@ -30,3 +34,25 @@ def add_line(
     if values.shape[0]:
         with nogil:
             add_heights(path, line, &values[0], values.shape[0], &totals[0])
+
+
+def sum_ramps(
+    const double[:, :] values, const int64_t[::1] sources, const int64_t[::1] targets,
+    const double[::1] lows, const double[::1] highs, const double[::1] offsets
+):
+    """For each row of `values`, the `offsets` plus some ramps.
+
+    Ramp k adds to column `targets[k]` how far column `sources[k]`, up to `highs[k]`, is past
+    `lows[k]`.
+    """
+    cdef double[:, ::1] sums = np.empty((values.shape[0], offsets.shape[0]))
+    cdef Py_ssize_t row, at
+    cdef double value
+    with nogil:
+        for row in range(values.shape[0]):
+            for at in range(offsets.shape[0]):
+                sums[row, at] = offsets[at]
+            for at in range(sources.shape[0]):
+                value = min(values[row, sources[at]], highs[at])
+                sums[row, targets[at]] += max(value, lows[at]) - lows[at]
+    return np.asarray(sums)

@@ -135,9 +135,8 @@ def entry(matrix: Any, pairs: Batch) -> Floats:
 
 def scaled(matrix: sparse.csr_array, rows: Any = 1.0, columns: Any = 1.0) -> sparse.csr_array:
     """A copy with each row and each column multiplied by a number."""
-    n_rows, n_columns = matrix.shape
-    data = matrix.data * np.repeat(np.broadcast_to(rows, n_rows), np.diff(matrix.indptr))
-    data *= np.broadcast_to(columns, n_columns)[matrix.indices]
+    data = matrix.data * (np.repeat(rows, np.diff(matrix.indptr)) if np.ndim(rows) else rows)
+    data *= columns.take(matrix.indices) if np.ndim(columns) else columns
     return sparse.csr_array((data, matrix.indices, matrix.indptr), matrix.shape)
 
 
