@@ -190,7 +190,9 @@ def _learn_metric(points: Floats, sample: Sample) -> Floats:
     # Shrinking towards random pairs keeps a few edges from collapsing a direction.
     along_edges = (scatter + n_features * at_random) / (len(edges) + n_features)
     contraction, directions = linalg.eigh(along_edges, at_random)
-    return np.asarray(directions * np.sqrt(np.maximum(1 / contraction - 1, 0)))
+    stretches = np.sqrt(np.maximum(1 / contraction - 1, 0))
+    # They fall, and those of 0 would only slow every distance down.
+    return np.asarray(directions * stretches)[:, : max(np.count_nonzero(stretches), 1)]
 
 
 def _learn_ends(points: Floats, sample: Sample) -> tuple[Floats, ...]:
