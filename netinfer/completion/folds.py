@@ -83,8 +83,10 @@ def plan_folds(
     known, n_rounds = training.known, count_rounds(training)
     size = np.clip(2 * len(known.edges), _NON_EDGES // n_rounds, 2 * _MOST_EDGES)
     is_needed = training.is_edge_list or len(known.non_edges) > 0
-    # If these folds only serve to judge the known pairs, a large network makes do with fewer.
-    n_parts = _TENTHS if is_needed else _FIFTHS if n_rounds > 1 else _QUARTERS
+    # If these folds only serve to judge the known pairs, a large network makes do with fewer of
+    # them, and with fewer non-edges.
+    is_light = not is_needed and n_rounds == 1
+    n_parts = _TENTHS if is_needed else _QUARTERS if is_light else _FIFTHS
     of_pairs, of_nodes = [], []
     weights = _weights_of_isolates(known)
     for number in range(n_rounds):
@@ -93,8 +95,9 @@ def plan_folds(
         if is_needed or not number:
             # Listed non-edges are hidden too, or being hidden would give an edge away.
             pairs = known.space.unique(np.vstack([known.edges, known.non_edges, non_edges.pairs]))
+            tested = sample.with_half_of_non_edges() if is_light else sample
             for part in np.array_split(rng.permutation(pairs), n_parts):
-                own = sample[known.space.are_among(sample.pairs, part)].weighted(weights)
+                own = tested[known.space.are_among(tested.pairs, part)].weighted(weights)
                 of_pairs.append(Fold(number, own, pairs=part, share=1 - 1 / n_parts))
         for hidden in hidden_nodes[number] if number < len(hidden_nodes) else ():
             own = sample[sample.touches(hidden)].weighted(np.where(hidden, 1, weights))

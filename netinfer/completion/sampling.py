@@ -37,6 +37,11 @@ class Sample:
         """Each pair's count times the weights of its two ends."""
         return Sample(self.pairs, self.linked, self.counts * by_node[self.pairs].prod(axis=1))
 
+    def with_half_of_non_edges(self) -> "Sample":
+        """Every other one, which counts double."""
+        doubled = Sample(self.pairs, self.linked, self.counts * (2 - self.linked))
+        return doubled[self.linked | (np.arange(len(self)) % 2 == 0)]
+
     def touches(self, nodes: Booleans) -> Booleans:
         """Which pairs have an end among the marked nodes."""
         return np.asarray(nodes[self.pairs[:, 0]] | nodes[self.pairs[:, 1]])
