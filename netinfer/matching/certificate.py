@@ -40,6 +40,8 @@ class Certificate:
         has them, and they add up to the same for any rival of its size.
     maximality : Certificate or None
         For a partial matching, the proof that none has more edges. Only penalties count in it.
+    is_on_grid : bool
+        The points' coordinates were rounded to `unit`, and the costs are the distances of those.
     """
 
     edges: Integers
@@ -53,6 +55,7 @@ class Certificate:
     exclusions: tuple["Exclusion", ...] = ()
     penalties: Floats | None = None
     maximality: "Certificate | None" = None
+    is_on_grid: bool = False
 
     def renumbered(self, numbers: Integers) -> Self:
         """The same proof, with node v called numbers[v]."""

@@ -39,6 +39,7 @@ _AMPLE_ROOM = 1.5
 _FEWEST_TO_THIN = 64
 # Duals from a thinned problem are rougher than an auction's, so each node nominates more pairs.
 _EXTRA_NOMINATIONS = 4
+_RANDOM_TRIES = 8
 _N_SAMPLES, _ROWS_PER_SAMPLE = 32, 32
 
 
@@ -138,6 +139,8 @@ class _Pricing:
                 solution, violators = self._repair(search, solution)
                 if len(violators[0]) == 0:
                     return solution, [edges for edges in (*added, search.late) if len(edges[1])]
+                if self.vertices.has_sides and self.n_restarts >= _FEW_RESTARTS:
+                    violators = joined(violators, self._random_violators(violators[0], solution))
                 added += [search.late, violators]
                 search.add(violators)
                 setback, self.n_restarts = 0.5, self.n_restarts + 1
@@ -318,6 +321,19 @@ class _Pricing:
             selection.allow_for_blossoms(solution.nesting)
             self.scanner.scan(selection, rows, self.unit)
         return selection.found()
+
+    def _random_violators(self, worst: Indices, solution: Solution) -> EdgeList:
+        """Those of some random pairs, at the ends of the `worst`, that have negative slack too.
+
+        Where costs tie, every row finds its worst at the same few columns. The search would move
+        just those, and the next round a few more.
+        """
+        rows = np.repeat(np.unique(worst), _RANDOM_TRIES)
+        partners = np.random.default_rng(self.n_restarts).integers(*self.vertices.partners[rows].T)
+        pairs = np.column_stack([rows, partners]).astype(np.int32)
+        pairs, costs = self._with_costs(pairs[self.problem.is_free(self.scanner.order[pairs])])
+        is_violator = costs < solution.nesting.totals[pairs].sum(axis=1) * (self.unit / 2)
+        return pairs[is_violator], costs[is_violator]
 
     def _rules_skipping(self, pairs: Indices) -> Rules:
         skipped = Graph(self.n_nodes + 1, [edge_list(pairs, np.zeros(len(pairs)))], self.unit)

@@ -13,7 +13,7 @@ from netinfer.core.errors import InfeasibleError
 from netinfer.core.known import KnownRows, resolve_known
 from netinfer.core.pairs import count_pairs, pair_keys, positions_in, unique_pairs
 from netinfer.core.types import AnyIntegers, Booleans, Floats, Integers
-from netinfer.matching.costs import Costs, EdgeCosts, MatrixCosts
+from netinfer.matching.costs import Costs, EdgeCosts, MatrixCosts, PointCosts
 from netinfer.matching.degrees import Degrees, free_degrees
 from netinfer.matching.vertices import Vertices
 
@@ -73,10 +73,31 @@ class Problem:
         is_bare = not (len(self.decided) or known.has_cover) and known.space.groups is None
         return is_bare and bool(self.degrees.upper.all())
 
+    def error_bound(self, unit: float, *, is_on_grid: bool) -> float:
+        """How much rounding can hide: that of the costs or the points, and of a prior's steps."""
+        n_steps = 0 if self.degrees.steps is None else 2
+        return self.most_edges * unit * (n_steps + (2 * self.n_gaps if is_on_grid else 1))
+
     @property
-    def n_rounded(self) -> int:
-        """How many rounded numbers the objective can have: costs, and steps of a prior."""
-        return self.most_edges * (1 if self.degrees.steps is None else 3)
+    def n_gaps(self) -> int:
+        """The number of columns, if each cost is a sum or a maximum of the gaps in them; else 0."""
+        costs = self.costs
+        if not isinstance(costs, PointCosts):
+            return 0
+        is_plain = costs.spreads is None and costs.loss is None and not costs.categories
+        return costs.work * (is_plain and costs.take_root and (costs.norm != 2 or costs.work == 1))
+
+    def on_grid(self, unit: float) -> Self:
+        """The same problem with the points rounded, so that such costs are whole units.
+
+        The caliper widens enough to keep every pair that it allowed.
+        """
+        assert isinstance(self.costs, PointCosts)
+        points, limit = self.costs.points, unit * EXACT_LIMIT
+        rounded = np.rint(points.clip(-limit, limit) / unit) * unit
+        costs = replace(self.costs, points=np.where(np.abs(points) < limit, rounded, points))
+        leeway = self.n_gaps * unit + 2 * float(costs.rounding(np.array(self.caliper)))
+        return replace(self, costs=costs, caliper=self.caliper + leeway)
 
     def is_free(self, pairs: AnyIntegers) -> Booleans:
         """Whether the choice of each pair is open, whatever it costs."""

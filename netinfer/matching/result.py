@@ -55,7 +55,8 @@ class Matching(Network):
         self.certificate: Certificate = (
             proof if vertices.are_rows else proof.renumbered(vertices.ends)
         )
-        self.error_bound = 0.0 if problem.scale.is_integer else problem.n_rounded * proof.unit
+        bound = problem.error_bound(proof.unit, is_on_grid=proof.is_on_grid)
+        self.error_bound = 0.0 if problem.scale.is_integer else bound
         self.short_nodes: list[Any] = []
         if problem.degrees.n_short:
             is_short = degrees_of(solution.edges, problem.n_nodes) < problem.degrees.lower

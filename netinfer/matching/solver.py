@@ -11,7 +11,7 @@ from netinfer.core.resources import check_jobs, require_memory
 from netinfer.core.types import AnyIntegers, Floats, Indices, Integers
 from netinfer.matching.candidates import solve_edges
 from netinfer.matching.certificate import Certificate, Exclusion
-from netinfer.matching.costs import EdgeCosts, MatrixCosts
+from netinfer.matching.costs import EdgeCosts, MatrixCosts, PointCosts
 from netinfer.matching.degrees import refuse
 from netinfer.matching.pricing import solve_all_pairs
 from netinfer.matching.problem import EXACT_LIMIT, Problem, coverage_of, unit_for
@@ -29,6 +29,8 @@ _BYTES_PER_EDGE = 100
 _HEADROOM = 16
 # Every cost rounds to zero at this unit.
 _COUNTING_UNIT = 2.0**960
+# With more columns, few sums of gaps tie.
+_MOST_GAPS_ON_GRID = 5
 
 
 def solve(
@@ -55,7 +57,8 @@ def solve(
         unit = solution.certificate.unit
         with np.errstate(over="ignore"):
             size = float(np.abs(solution.costs).sum())
-        if problem.most_edges * unit <= _TOLERANCE * size or size == 0 <= route.lowest:
+        bound = problem.error_bound(unit, is_on_grid=solution.certificate.is_on_grid)
+        if bound <= _TOLERANCE * size or size == 0 <= route.lowest:
             break
         finer = unit_for(max(4 * size, -route.lowest))
         refined = route.solve(finer) if finer * _STEP <= unit else solution
@@ -185,9 +188,7 @@ class _Route:
                 )
             else:
                 problem = replace(self.problem, degrees=degrees)
-                solution, self._priced = solve_all_pairs(
-                    problem, self.scanner, unit, self.method, self._priced
-                )
+                solution = self._solve_on_grid(problem, unit) or self._solve_pairs(problem, unit)
         except Stuck as stuck:
             refuse(vertices, stuck.wanting, "cannot all be given enough edges")
             raise
@@ -195,6 +196,31 @@ class _Route:
             certificate = replace(solution.certificate, penalties=degrees.penalties)
             return replace(solution, certificate=certificate)
         return solution
+
+    def _solve_pairs(self, problem: Problem, unit: float) -> Solution:
+        assert self.scanner is not None
+        solution, self._priced = solve_all_pairs(
+            problem, self.scanner, unit, self.method, self._priced
+        )
+        return solution
+
+    def _solve_on_grid(self, problem: Problem, unit: float) -> Solution | None:
+        """Where one side lies beyond the other, any pairing has the same sum of gaps.
+
+        Rounded costs would break those ties at random, which leaves a hard problem that nobody
+        posed. Rounded points keep them.
+        """
+        has_ties = problem.vertices.has_sides and 0 < problem.n_gaps <= _MOST_GAPS_ON_GRID
+        if not has_ties or unit == _COUNTING_UNIT:
+            return None
+        rounded = problem.on_grid(unit)
+        assert isinstance(rounded.costs, PointCosts)
+        scanner = scanner_for(rounded.costs, self.n_jobs, self.progress)
+        solution, _ = solve_all_pairs(rounded, scanner, unit, self.method, [])
+        costs = problem.costs.of(solution.edges)
+        if (costs > problem.caliper).any() or (solution.costs > unit * EXACT_LIMIT).any():
+            return None
+        return Solution(solution.edges, costs, replace(solution.certificate, is_on_grid=True))
 
     def _free(self, pairs: Indices, costs: Floats) -> EdgeList:
         if self.problem.leaves_all_free:

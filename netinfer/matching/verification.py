@@ -32,10 +32,12 @@ def verify(
     _require(is_forced.sum() == len(problem.known.edges), "a forced edge is missing")
     _check_feasible(problem, edges[~is_forced])
     costs = problem.costs.of(edges)
+    is_right = np.abs(scores - problem.scale.weights(costs)) <= problem.costs.rounding(costs)
     if problem.scale.is_integer:
         _require(certificate.unit <= 1, "the unit is too coarse for integer weights")
     else:
-        _require(problem.n_rounded * certificate.unit <= error_bound, "the unit is too coarse")
+        bound = problem.error_bound(certificate.unit, is_on_grid=certificate.is_on_grid)
+        _require(bound <= error_bound, "the unit is too coarse")
 
     if problem.degrees.is_partial:
         proofs = [certificate, *(exclusion.proof for exclusion in certificate.exclusions)]
@@ -51,6 +53,10 @@ def verify(
             "some pairs are excluded without proof",
         )
         problem = problem.without(exclusion.pairs)
+    if certificate.is_on_grid:
+        _require(problem.n_gaps > 0, "these costs cannot be rounded by rounding points")
+        problem = problem.on_grid(certificate.unit)
+        costs = problem.costs.of(edges)
     _check_optimal(problem, certificate)
 
     free_costs, best_costs = costs[~is_forced], problem.costs.of(certificate.edges)
@@ -65,10 +71,7 @@ def verify(
         and (free_costs <= certificate.unit * EXACT_LIMIT).all(),
         "the edges are not optimal",
     )
-    _require(
-        (np.abs(scores - problem.scale.weights(costs)) <= problem.costs.rounding(costs)).all(),
-        "the scores are not the weights of the edges",
-    )
+    _require(is_right.all(), "the scores are not the weights of the edges")
 
 
 def _require(holds: bool | np.bool_, otherwise: str) -> None:
