@@ -115,21 +115,24 @@ def test_long_searches_take_the_best_pair_at_every_step(name, form):
     if form == "steered" and name == "degree":
         start = 20 * random.standard_normal(n)
         search = replace(search, objective=replace(search.objective, head_start=start))
-    is_open, degrees = np.triu(np.ones((n, n), bool), 1), np.zeros(n)
-    pulls = np.zeros((n, n))
+    # Each pair once, since the address sanitizer is slow to allocate arrays of n² numbers.
+    first, second = np.triu_indices(n, 1)
+    between, nodes, is_open = gram[first, second], np.arange(n), np.ones(len(first), bool)
+    degrees, pulls = np.zeros(n, int), np.zeros((n, n))
     for u, v in search.forward(2500):
-        own, coupling = np.diag(gram) + 2 * (gram @ degrees + start), 2
+        own, link = np.diag(gram) + 2 * (gram @ degrees + start), 2 * between
         if name == "degree_delta":
-            gaps = degrees[:, None] - degrees
-            own = 2 * (np.diag(gram) + (gram * ((gaps == -1) * 1 - (gaps == 0))).sum(axis=1))
-            coupling = 4 * (gaps == 0) - 2 * (np.abs(gaps) == 1)
-        gains = own[:, None] + own + coupling * gram
+            by_degree = gram @ (degrees[:, None] == np.arange(degrees.max() + 2))
+            own = 2 * (np.diag(gram) + by_degree[nodes, degrees + 1] - by_degree[nodes, degrees])
+            gaps = np.abs(degrees[first] - degrees[second])
+            link = between * (4 * (gaps == 0) - 2 * (gaps == 1))
         if name == "common_neighbors":
-            gains = np.diag(gram)[:, None] + np.diag(gram) + 2 * (pulls + pulls.T)
+            own, link = np.diag(gram), 2 * (pulls[first, second] + pulls[second, first])
             pulls[[u, v]] += gram[[v, u]]
-        gains = np.where(is_open, gains, -np.inf)
-        assert gains[u, v] >= gains.max() - 1e-7
-        is_open[u, v] = False
+        gains = np.where(is_open, own[first] + own[second] + link, -np.inf)
+        (taken,) = np.flatnonzero((first == u) & (second == v))
+        assert gains[taken] >= gains.max() - 1e-7
+        is_open[taken] = False
         degrees[[u, v]] += 1
 
 
@@ -176,16 +179,17 @@ def test_streaks_in_a_wide_table_make_the_best_moves(n, width, n_levels, max_deg
         min(3 * n, n * (n - 1) // 2)
     )
     features = np.hstack([dense, levels - levels.mean(axis=0)])
-    gram, adjacency = features @ features.T, np.zeros((n, n))
-    sums = np.zeros((n, n))
+    gram, degrees = features @ features.T, np.zeros(n)
+    gains = np.add.outer(gram.diagonal(), gram.diagonal())
+    np.fill_diagonal(gains, -np.inf)
     for u, v in edges:
-        gains = np.add.outer(gram.diagonal(), gram.diagonal()) + 2 * (sums + sums.T)
-        has_room = adjacency.sum(axis=1) < (max_degree or n)
-        is_open = np.triu((adjacency == 0) & np.outer(has_room, has_room), 1)
-        assert is_open[min(u, v), max(u, v)]
-        assert gains[u, v] == pytest.approx(gains[is_open].max(), abs=1e-7)
-        adjacency[u, v] = adjacency[v, u] = 1
-        sums[[u, v]] += gram[[v, u]]
+        assert gains[u, v] >= gains.max() - 1e-7 > -np.inf
+        gains[[u, v]] += 2 * gram[[v, u]]
+        gains[:, [u, v]] += 2 * gram[:, [v, u]]
+        gains[u, v] = gains[v, u] = -np.inf
+        degrees[[u, v]] += 1
+        is_full = degrees == max_degree
+        gains[is_full] = gains[:, is_full] = -np.inf
 
 
 @pytest.mark.parametrize("name", ["degree", "degree_delta"])
