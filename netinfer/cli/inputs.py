@@ -282,10 +282,13 @@ class Inputs:
 
     def _as_groups(self, cells: pd.Series[Any], *, merge: bool) -> Any:
         """Spellings of a group are one, as those of a level are, in this table and any other."""
-        from netinfer.tables.cells import TextColumn
+        from netinfer.tables.cells import Notation, TextColumn
 
         assert self.nodes is not None
         column = TextColumn(cells.name, cells)
+        if merge and column.kind == "date":
+            days = column.read("date", Notation(date_order=self.date_order), Notation())
+            return days.dt.strftime("%Y-%m-%d %H:%M:%S.%f").to_numpy(dtype=object)
         groups = column.as_categories(self._groups, merge=merge)
         self._groups.update(groups.dropna())
         if column.merged:

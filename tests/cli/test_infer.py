@@ -280,6 +280,19 @@ def test_spellings_of_a_group_are_one_unless_it_is_declared(run):
     assert len(run(*command, "--type", "team=category").frame) == 2
 
 
+def test_spellings_of_a_date_are_one_group(run):
+    days = ["2024-03-01", "1 March 2024", "01/03/2024", "2024-01-03", "3 Jan 2024"]
+    Path("visits.csv").write_text(
+        "id,day,age\n" + "".join(f"n{row},{day},{row}\n" for row, day in enumerate(days))
+    )
+    command = "infer", "visits.csv", "--groups", "day", "--edges", "all"
+    assert "--date-order" in run(*command).err
+    for order, partners in ("dmy", {"n0", "n1"}), ("mdy", {"n3", "n4"}):
+        edges = run(*command, "--date-order", order).frame[["source", "target"]].to_numpy()
+        assert len(edges) == 4
+        assert set(edges[(edges == "n2").any(axis=1)].flat) == {"n2", *partners}
+
+
 def test_groups_of_one_are_named_as_the_cause_of_no_edges(run, table):
     outcome = run("infer", "nodes.csv", "--groups", "w")
     assert outcome.frame.empty
