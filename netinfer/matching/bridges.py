@@ -2,6 +2,8 @@
 
 A component whose degrees have an odd sum must send an edge out. Without a short one among the
 candidates the search takes a long one, and pricing needs dozens of rounds to shorten it.
+In a partial matching, one unused degree draws all that it can reach into a blossom, which would
+grow by a component in each round.
 """
 
 from collections.abc import Callable
@@ -20,15 +22,16 @@ _FEWEST, _SHARE = 4, 0.5
 def find_bridges(
     degrees: Degrees, pairs: Indices, nearest_outside: Callable[[Indices, Indices], EdgeList]
 ) -> list[EdgeList]:
-    """Edges to join the components of `pairs`, if too many of those have an odd degree sum.
+    """Edges to join the components of `pairs`, if degrees are partial or too many sums are odd.
 
     `nearest_outside(rows, components)` gives each row its cheapest pair into another component.
     """
-    if not (degrees.are_exact and (degrees.upper % 2).any()):
+    if not (degrees.is_partial or (degrees.are_exact and (degrees.upper % 2).any())):
         return []
     components = np.arange(len(degrees.upper), dtype=np.int32)
     join_components(components, pairs)
-    if np.count_nonzero(np.bincount(components, degrees.upper) % 2) <= degrees.n_short:
+    n_odd = np.count_nonzero(np.bincount(components, degrees.upper) % 2)
+    if not degrees.is_partial and n_odd <= degrees.n_short:
         return []
     bridges: list[EdgeList] = []
     while True:

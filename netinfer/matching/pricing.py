@@ -9,25 +9,24 @@ import numpy as np
 
 from _netinfer.matching.duals import ranked_prices
 from _netinfer.matching.graph import Graph
-from _netinfer.matching.nesting import Nesting
 from _netinfer.matching.selection import (
     CLOSED_POTENTIAL,
     HIGHEST_LIMIT,
     Rules,
     Selection,
-    deal_partners,
 )
 from netinfer.core.resources import require_memory
-from netinfer.core.types import Booleans, Floats, Indices, Integers
+from netinfer.core.types import Booleans, Indices, Integers
+from netinfer.matching.all_pairs import AllPairs
 from netinfer.matching.auction import auction_on_matrix
 from netinfer.matching.bridges import find_bridges
 from netinfer.matching.candidates import CandidateGraph
-from netinfer.matching.costs import MatrixCosts, PointCosts
+from netinfer.matching.costs import MatrixCosts
 from netinfer.matching.degrees import Degrees
-from netinfer.matching.problem import EXACT_LIMIT, Problem, coverage_of
+from netinfer.matching.problem import EXACT_LIMIT, Problem
 from netinfer.matching.restricted import Stalled
 from netinfer.matching.scanners import Scanner
-from netinfer.matching.solution import NO_EDGES, EdgeList, Solution, Stuck, edge_list, joined
+from netinfer.matching.solution import NO_EDGES, EdgeList, Solution, Stuck, joined
 from netinfer.matching.thinning import Thinning
 
 _BYTES_PER_CANDIDATE = 130
@@ -39,7 +38,6 @@ _AMPLE_ROOM = 1.5
 _FEWEST_TO_THIN = 64
 # Duals from a thinned problem are rougher than an auction's, so each node nominates more pairs.
 _EXTRA_NOMINATIONS = 4
-_RANDOM_TRIES = 8
 _N_SAMPLES, _ROWS_PER_SAMPLE = 32, 32
 
 
@@ -56,21 +54,14 @@ def solve_all_pairs(
     return Solution(certificate.edges, solution.costs, certificate), added
 
 
-class _Pricing:
-    """Everything here is in the scanner's order of the nodes."""
+class _Pricing(AllPairs):
+    """The rounds of nomination, search and pricing."""
 
     def __init__(
         self, problem: Problem, degrees: Degrees, scanner: Scanner, unit: float, method: str
     ) -> None:
-        self.problem, self.scanner, self.unit, self.method = problem, scanner, unit, method
-        self.degrees, self.n_nodes = degrees, problem.n_nodes
-        self.position = np.empty(self.n_nodes, dtype=np.int32)
-        self.position[scanner.order] = np.arange(self.n_nodes)
-        self.nothing = Graph(self.n_nodes + 1, [], unit)
-        self.is_open = self.degrees.upper > 0
-        self.open_rows = np.flatnonzero(self.is_open).astype(np.int32)
-
-        self.vertices, self.caliper = problem.vertices, problem.caliper
+        super().__init__(problem, degrees, scanner, unit)
+        self.method = method
         self.nominators = self._choose_nominators()
 
         # Where no cost is negative, nodes take little more than they must.
@@ -82,19 +73,6 @@ class _Pricing:
             f"Matching {self.n_nodes:,} nodes with up to {problem.most_edges:,} edges",
             "Lower b, or match fewer nodes.",
         )
-
-        self.loss = problem.costs.loss if isinstance(problem.costs, PointCosts) else None
-        known, skipped, self.cover_cost = problem.known, problem.decided, np.inf
-        if self.loss is not None:
-            # A scan would get the cost of these pairs wrong, so they are always listed.
-            known, self.cover_cost = self.loss.known, -self.loss.amount
-            skipped = np.vstack([skipped, known.edges, known.non_edges])
-        self.coverage = coverage_of(known)[scanner.order]
-        self.skipped = self.position[skipped]
-        self.rules = self._rules_skipping(self.skipped)
-        self.always_listed: list[EdgeList] = []
-        if self.loss is not None:
-            self.always_listed.append(self._with_costs(self.skipped[problem.is_free(skipped)]))
 
         #: How many more scans of every node may settle nothing, before the duals are found afresh.
         self.patience = scanner.patience
@@ -112,13 +90,8 @@ class _Pricing:
 
     def solve(self, earlier: list[EdgeList]) -> tuple[Solution, list[EdgeList]]:
         search = self._gather_candidates()
-        if not self.vertices.has_sides and (
-            bridges := find_bridges(self.degrees, search.edges[0], self._nearest_outside)
-        ):
-            search.add(joined(*bridges))
-            # Bridges would be set aside for their length. At b = 1, hardly any edge is, and a
-            # gadget has to be kept small regardless.
-            search.may_fix_edges = self.degrees.upper.max() < 2 or self.method != "direct"
+        if not self.degrees.is_partial:
+            self._bridge(search)
         if earlier:
             search.add(joined(*earlier))
         n_partners, added = 1, [*earlier]
@@ -129,20 +102,23 @@ class _Pricing:
                 search = self._candidates_afresh()
                 continue
             except Stuck as stuck:
-                partners = self._partners(search, stuck, n_partners)
+                partners = self.arbitrary_partners(search, stuck, n_partners)
                 if len(partners) == 0:
                     at = self.position
                     raise Stuck(stuck.wanting[at], stuck.willing[at], stuck.blossoms[at]) from None
-                search.add(joined(self._with_costs(partners), self._likely_partners(search, stuck)))
+                search.add(joined(self.with_costs(partners), self._likely_partners(search, stuck)))
                 n_partners, setback = 2 * n_partners, 1.0
             else:
                 solution, violators = self._repair(search, solution)
                 if len(violators[0]) == 0:
                     return solution, [edges for edges in (*added, search.late) if len(edges[1])]
                 if self.vertices.has_sides and self.n_restarts >= _FEW_RESTARTS:
-                    violators = joined(violators, self._random_violators(violators[0], solution))
+                    others = self.random_violators(violators[0], solution, self.n_restarts)
+                    violators = joined(violators, others)
                 added += [search.late, violators]
                 search.add(violators)
+                if self.degrees.is_partial and not self.n_restarts:  # Most never get this far.
+                    self._bridge(search)
                 setback, self.n_restarts = 0.5, self.n_restarts + 1
             # Two sides have no blossoms, so only their duals can be at fault.
             self.patience -= setback * self.vertices.has_sides
@@ -150,6 +126,15 @@ class _Pricing:
                 search = self._candidates_afresh()
             else:
                 search.warm_up(4)
+
+    def _bridge(self, search: CandidateGraph) -> None:
+        if not self.vertices.has_sides and (
+            bridges := find_bridges(self.degrees, search.edges[0], self.nearest_outside)
+        ):
+            search.add(joined(*bridges))
+            # Bridges would be set aside for their length. At b = 1, hardly any edge is, and a
+            # gadget has to be kept small regardless.
+            search.may_fix_edges = self.degrees.upper.max() < 2 or self.method != "direct"
 
     def _choose_nominators(self) -> Indices:
         """The open nodes, but for a side that needs no edges and has plenty of room."""
@@ -218,7 +203,7 @@ class _Pricing:
         held = held[self.problem.is_free(self.scanner.order[held])]
         limits = np.full(len(self.nominators), HIGHEST_LIMIT)
         nominated = self._nominate(self.nothing, self.nominators, duals, limits)
-        edges = [*self.always_listed, nominated, self._with_costs(held)]
+        edges = [*self.always_listed, nominated, self.with_costs(held)]
         search = CandidateGraph(
             self.degrees, edges, self.unit, self.vertices.has_sides, self.method
         )
@@ -239,8 +224,8 @@ class _Pricing:
         # A node that was left out gets the dual at which it would just take one edge.
         duals = solution.certificate.vertex_duals.copy()
         rows = np.flatnonzero(self.is_open & ~thinned.is_open).astype(np.int32)
-        potentials = thinned._potentials(duals)
-        _, prices = self._cheapest(self.nothing, rows, np.ones_like(rows), potentials)
+        potentials = thinned.potentials(duals)
+        _, prices = self.cheapest(self.nothing, rows, np.ones_like(rows), potentials)
         penalties = self.degrees.penalties
         spared = 0 if penalties is None else 2 * penalties[rows] / self.unit
         prices = np.where(self.degrees.lower[rows] == 0, np.minimum(prices, spared), prices)
@@ -256,9 +241,7 @@ class _Pricing:
             duals[:-1] = 2 * np.minimum(self.scanner.surcharges / self.unit, EXACT_LIMIT / 4)
         if is_mutual and self.scanner.remoteness is not None and step >= _ROWS_PER_SAMPLE:
             rows = self.open_rows[::step].copy()
-            _, prices = self._cheapest(
-                self.nothing, rows, self.quotas[rows], self._potentials(duals)
-            )
+            _, prices = self.cheapest(self.nothing, rows, self.quotas[rows], self.potentials(duals))
             if (typical := np.median(prices - duals[rows])) < HIGHEST_LIMIT / 2:
                 duals[:-1] = np.clip(
                     duals[:-1] + typical / 2 * self.scanner.remoteness, 0, EXACT_LIMIT
@@ -270,7 +253,7 @@ class _Pricing:
     ) -> EdgeList:
         """The quota of cheapest unlisted pairs for each row, of those under its limit."""
         limits = np.minimum(limits, HIGHEST_LIMIT)
-        potentials = self._potentials(duals)
+        potentials = self.potentials(duals)
         if not (is_whole := np.array_equal(rows, self.nominators)):
             # Aim to make each row safe halfway from its dual to its limit.
             limits = np.minimum((limits + duals[rows]) >> 1, duals[rows] + EXACT_LIMIT)
@@ -295,7 +278,7 @@ class _Pricing:
         while len(violators[0]) and search.can_resume(violators[0]):
             solution, changed = search.resume(violators)
             changed[violators[0]] = True  # They may have had more violators than their quota.
-            rules = self._rules_skipping(np.vstack([self.skipped, search.late[0]]))
+            rules = self.rules_skipping(np.vstack([self.skipped, search.late[0]]))
             violators = self._price(search, rules, solution, changed)
         return solution, violators
 
@@ -315,57 +298,12 @@ class _Pricing:
             rows = self.open_rows
         quotas = self.quotas[rows] // 2 + 1
         selection = Selection(
-            rules, search.graph(rows), rows, quotas, totals[rows], self._potentials(totals)
+            rules, search.graph(rows), rows, quotas, totals[rows], self.potentials(totals)
         )
         if len(rows):
             selection.allow_for_blossoms(solution.nesting)
             self.scanner.scan(selection, rows, self.unit)
         return selection.found()
-
-    def _random_violators(self, worst: Indices, solution: Solution) -> EdgeList:
-        """Those of some random pairs, at the ends of the `worst`, that have negative slack too.
-
-        Where costs tie, every row finds its worst at the same few columns. The search would move
-        just those, and the next round a few more.
-        """
-        rows = np.repeat(np.unique(worst), _RANDOM_TRIES)
-        partners = np.random.default_rng(self.n_restarts).integers(*self.vertices.partners[rows].T)
-        pairs = np.column_stack([rows, partners]).astype(np.int32)
-        pairs, costs = self._with_costs(pairs[self.problem.is_free(self.scanner.order[pairs])])
-        is_violator = costs < solution.nesting.totals[pairs].sum(axis=1) * (self.unit / 2)
-        return pairs[is_violator], costs[is_violator]
-
-    def _rules_skipping(self, pairs: Indices) -> Rules:
-        skipped = Graph(self.n_nodes + 1, [edge_list(pairs, np.zeros(len(pairs)))], self.unit)
-        return Rules(
-            skipped, self.vertices.partners, self.coverage, self.cover_cost, self.caliper, self.unit
-        )
-
-    def _partners(self, search: CandidateGraph, stuck: Stuck, n_partners: int) -> Indices:
-        """Arbitrary pairs that would get the search further, unless there are none.
-
-        Cheap pairs would crowd round the same few nodes. These spread over the whole graph, and
-        pricing replaces them later.
-        """
-        wanting = np.flatnonzero(stuck.wanting & self.is_open).astype(np.int32)
-        quota = min(n_partners, self.n_nodes, len(search.edges[1]) // max(1, len(wanting)) + 1)
-        if self.caliper < np.inf:  # An arbitrary pair may be beyond it.
-            listed = search.graph(wanting)
-            return self._nearest_outside(wanting, stuck.blossoms, quota, listed, stuck.willing)[0]
-        willing = np.flatnonzero(stuck.willing & self.is_open).astype(np.int32)
-        willing = np.random.default_rng(n_partners).permutation(willing)
-        willing = willing[np.argsort(self.vertices.cells[willing], kind="stable")]
-        coverage, dealt = self.coverage * (self.cover_cost == np.inf), []
-        for level in 0, 1:
-            rows = wanting[coverage[wanting] == level]
-            columns = willing[coverage[willing] < 2 - level]
-            spans = np.searchsorted(np.sort(columns), self.vertices.partners[rows])
-            dealt.append(
-                deal_partners(
-                    self.rules, search.graph(), rows, columns, spans, stuck.blossoms, quota
-                )
-            )
-        return np.vstack(dealt)
 
     def _likely_partners(self, search: CandidateGraph, stuck: Stuck) -> EdgeList:
         """The stuck nodes' cheapest pairs with each other, net of their duals.
@@ -375,56 +313,9 @@ class _Pricing:
         rows = np.flatnonzero(stuck.wanting & self.is_open).astype(np.int32)
         if self.vertices.has_sides or not len(rows):
             return NO_EDGES
-        potentials = np.where(stuck.willing, self._potentials(search.duals), CLOSED_POTENTIAL)
-        return self._cheapest(search.graph(rows), rows, self.quotas[rows], potentials)[0]
-
-    def _cheapest(
-        self, listed: Graph, rows: Indices, quotas: Indices, potentials: Integers
-    ) -> tuple[EdgeList, Integers]:
-        """Each row's cheapest unlisted pairs, net of the potentials, and a bound on its others."""
-        prices = np.full(len(rows), HIGHEST_LIMIT)
-        selection = Selection(self.rules, listed, rows, quotas, prices, potentials)
-        if len(rows):
-            self.scanner.scan(selection, rows, self.unit)
-        return selection.found(), prices
-
-    def _nearest_outside(
-        self,
-        rows: Indices,
-        parts: Indices,
-        quota: int = 1,
-        listed: Graph | None = None,
-        is_willing: Booleans | bool = True,
-    ) -> EdgeList:
-        """Each row's cheapest unlisted pairs with willing nodes of other parts."""
-        limit = HIGHEST_LIMIT // 4
-        # A dual as high as the limit rules out the pairs within a part.
-        codes = np.unique(parts, return_inverse=True)[1] + 1
-        duals = np.minimum(np.arange(codes.max() + 1), 1) * limit
-        selection = Selection(
-            self.rules,
-            listed or self.nothing,
-            rows,
-            np.full_like(rows, quota),
-            np.full(len(rows), limit),
-            np.where(is_willing & self.is_open, 0, CLOSED_POTENTIAL),
-        )
-        selection.allow_for_blossoms(Nesting(0 * codes, codes, 0 * duals, duals))
-        if len(rows):
-            self.scanner.scan(selection, rows, self.unit)
-        return selection.found()
+        potentials = np.where(stuck.willing, self.potentials(search.duals), CLOSED_POTENTIAL)
+        return self.cheapest(search.graph(rows), rows, self.quotas[rows], potentials)[0]
 
     def _doubtful_rows(self, duals: Integers) -> Indices:
         """An unlisted pair can have negative slack only if one of its ends is among these."""
         return np.flatnonzero((duals[:-1] > self.safe) & self.is_open).astype(np.int32)
-
-    def _potentials(self, duals: Integers) -> Integers:
-        return np.where(self.is_open, duals[:-1], CLOSED_POTENTIAL)
-
-    def _with_costs(self, pairs: Indices) -> EdgeList:
-        """Those of the pairs that are within the caliper."""
-        costs: Floats = self.scanner.costs(pairs)
-        if self.loss is not None:
-            costs += self.loss.of(self.scanner.order[pairs])
-        is_near = costs <= self.caliper
-        return pairs[is_near], costs[is_near]

@@ -194,12 +194,15 @@ def _pairs_to_check(
         alike = _roles(problem), _most_exceptions(problem, certificate)
         unit = None if counts_only else certificate.unit
         for pairs in suspects(costs, unit, caliper, totals, blossoms, duals.shared, *alike):
-            pairs = pairs[
-                problem.is_free(pairs)
-                & (positions_in(matched_keys, pair_keys(pairs, len(totals))) < 0)
-            ]
             values = costs.of(pairs)
-            yield pairs[values <= caliper], values[values <= caliper]
+            rounded = 0 if counts_only else _rounded(values, certificate.unit)
+            # Where costs tie, most suspects are exactly tight.
+            charges = np.maximum(totals[pairs[:, 0]] + totals[pairs[:, 1]], 1 - 2 * EXACT_LIMIT)
+            is_left = (rounded < charges) & (values <= caliper)
+            pairs, values = pairs[is_left], values[is_left]
+            is_left = problem.is_free(pairs)
+            is_left &= positions_in(matched_keys, pair_keys(pairs, len(totals))) < 0
+            yield pairs[is_left], values[is_left]
         return
     for span, columns in costs.blocks(rows):
         block = costs.block(rows[span], columns)

@@ -280,3 +280,11 @@ def test_blanks_under_the_euclidean_distance_need_few_searches(searches):
     table = pd.DataFrame(rng.standard_normal((4_000, 2))).mask(rng.random((4_000, 2)) < 0.3)
     assert match_points(table, 3, metric="euclidean").verify()
     assert searches.call_count <= 5
+
+
+def test_an_unused_degree_does_not_spread_a_little_in_each_search(searches):
+    points = np.linspace(0, 1, 3001)[:, None]
+    matching = match_points(points, 25, metric="euclidean", caliper=0.05, partial=True)
+    assert len(matching.edges) == 3001 * 25 // 2
+    assert searches.call_count <= 8
+    assert matching.verify()
