@@ -442,11 +442,16 @@ def _numbered_ends(source: Any, target: Any) -> tuple[Any, Any]:
     if left.dtype != right.dtype:
         left, right = left.astype(object), right.astype(object)
     positions, labels = _factorized(left.append(right))
-    of_left, of_right = (np.append(part, -1) for part in np.split(positions, [len(left)]))
-    pairs = np.column_stack([of_left[first], of_right[second]])
-    order = pd.unique(pairs.ravel())
+    # Codes count up as they appear, so their running maximum shows each one's first line.
+    lines = [
+        np.searchsorted(np.maximum.accumulate(codes), np.arange(len(distinct)))
+        for codes, distinct in ((first, left), (second, right))
+    ]
+    order = pd.unique(positions[np.argsort(np.concatenate(lines), kind="stable")])
     order = order[order >= 0]
-    return np.append(np.argsort(order), -1)[pairs], labels[order]
+    numbers = np.append(np.argsort(order), -1)[positions]
+    of_left, of_right = (np.append(part, -1) for part in np.split(numbers, [len(left)]))
+    return np.column_stack([of_left[first], of_right[second]]), labels[order]
 
 
 def _factorized(cells: Any) -> tuple[Any, Any]:
