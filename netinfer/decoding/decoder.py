@@ -13,7 +13,7 @@ from netinfer.core.pairs import adjacency_of
 from netinfer.core.progress import progress_bar
 from netinfer.core.resources import require_time
 from netinfer.core.threads import in_workers
-from netinfer.core.types import Booleans, Floats
+from netinfer.core.types import Booleans, Floats, Integers
 from netinfer.decoding.batches import PairGrid
 from netinfer.decoding.scores import PairScores
 
@@ -52,7 +52,10 @@ class Decoder:
         is_halved = not (whole_rows or space.directed) and space.n_first is None
         if is_halved:
             rows = rows[~known.surveyed[rows]]
-        n_pairs = len(rows) * len(columns) // (1 + is_halved)
+        parts = (
+            [(rows, columns)] if space.groups is None else _by_group(rows, columns, space.groups)
+        )
+        n_pairs = sum(len(down) * len(across) for down, across in parts) // (1 + is_halved)
         require_time(
             n_pairs * (3 + self.scores.width / 15) / self.n_threads,
             f"Scoring {n_pairs:,} pairs",
@@ -60,10 +63,16 @@ class Decoder:
         )
         has_survey = bool(known.surveyed.any())
         cells = np.clip(_FEWEST_CELLS * self.scores.width // 8, _FEWEST_CELLS, _MOST_CELLS)
-        height = int(np.clip(cells // max(len(columns), 1), 1, _MOST_ROWS))
+        blocks = []
+        for part, (rows, columns) in enumerate(parts):
+            height = int(np.clip(cells // max(len(columns), 1), 1, _MOST_ROWS))
+            starts = range(0, len(rows) if len(columns) else 0, height)
+            blocks += [(part, start, start + height) for start in starts]
 
-        def run(start: int) -> Result:
-            down, across = rows[start : start + height], columns
+        def run(block: tuple[int, int, int]) -> Result:
+            part, start, stop = block
+            rows, columns = parts[part]
+            down, across = rows[start:stop], columns
             if is_halved and has_survey:
                 across = columns[(columns >= down[0]) | known.surveyed[columns]]
             elif is_halved:
@@ -73,11 +82,11 @@ class Decoder:
             self._close(grid, scores, is_halved)
             return work(grid, scores)
 
-        starts = range(0, len(rows) if len(columns) else 0, height)
+        are_shrinking = is_halved and len(parts) == 1
         with progress_bar(self.progress, 100, "Scoring pairs", "%") as report:
-            for done, result in enumerate(in_workers(run, starts, self.n_threads), 1):
+            for done, result in enumerate(in_workers(run, blocks, self.n_threads), 1):
                 yield result
-                report(round(100 - 100 * (1 - done / len(starts)) ** (1 + is_halved)))
+                report(round(100 - 100 * (1 - done / len(blocks)) ** (1 + are_shrinking)))
 
     def is_edge(self, grid: PairGrid) -> Booleans:
         """Which cells are known edges."""
@@ -115,3 +124,17 @@ class Decoder:
         known = self.known
         listed = np.vstack([known.edges, known.non_edges])
         return adjacency_of(listed, known.n_nodes, directed=known.space.directed)
+
+
+def _by_group(
+    rows: Integers, columns: Integers, groups: Integers
+) -> list[tuple[Integers, Integers]]:
+    """The rows and the columns of each group, still rising. Small groups share, to fill a block."""
+    sizes = np.bincount(groups)
+    parts = np.unique((sizes.cumsum() - sizes) // _MOST_ROWS, return_inverse=True)[1][groups]
+
+    def split(nodes: Integers) -> list[Integers]:
+        stops = np.bincount(parts[nodes], minlength=parts.max() + 1).cumsum()
+        return np.split(nodes[np.argsort(parts[nodes], kind="stable")], stops[:-1])
+
+    return list(zip(split(rows), split(columns), strict=True))

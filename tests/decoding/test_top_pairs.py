@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from netinfer import KnownPairs
-from netinfer.core.known import resolve_known
+from netinfer.core.known import KnownRows, resolve_known
 from netinfer.core.pair_space import PairSpace
 from netinfer.decoding.decoder import Decoder
 from netinfer.decoding.scores import PairScores
@@ -26,7 +26,7 @@ def test_each_pair_is_the_best_that_is_still_open(kind, seed, n_values, has_room
     rng, n = np.random.default_rng(seed), 70
     values = rng.integers(n_values, size=(n, n)).astype(float)
     values = values if kind == "directed" else values + values.T
-    groups = rng.integers(rng.integers(1, 3), size=n)
+    groups = rng.integers(rng.choice([1, 1, 2, 15]), size=n)
     surveyed, respondents = rng.random((2, n)) < rng.choice([0, 0.2], (2, 1))
     is_open = (groups[:, None] == groups) & ~np.outer(surveyed, surveyed) & ~respondents[:, None]
     np.fill_diagonal(is_open, False)
@@ -55,3 +55,14 @@ def test_each_pair_is_the_best_that_is_still_open(kind, seed, n_values, has_room
         is_open[u, v] = False
         left[[u, v]] -= 1
     assert len(pairs) == count or not (is_open & np.outer(left > 0, left > 0)).any()
+
+
+def test_a_scan_of_many_groups_leaves_out_most_pairs_between_them():
+    n_nodes = 3000
+    groups = np.random.default_rng(0).permutation(n_nodes) % 100
+    known = KnownRows.of(PairSpace.of(n_nodes).within(groups))
+    decoder = Decoder(Table(np.broadcast_to(1.0, (n_nodes, n_nodes))), known)
+    blocks = decoder.scan(lambda _, scores: (scores.size, np.isfinite(scores).sum()))
+    n_scored, n_open = np.sum(list(blocks), axis=0)
+    assert n_open == 100 * 30 * 29 // 2
+    assert n_scored < n_nodes**2 / 10
