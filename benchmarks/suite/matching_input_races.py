@@ -22,8 +22,8 @@ def _against_assignment_solvers(make):
         return best_time(solve), fastest_assignment_seconds(costs, b, solve().weight)
 
 
-def _between_shifted_clouds(width, metric):
-    sets = [cloud[:, :width] for cloud in inputs.shifted_clouds(5_000)]
+def _between_shifted_clouds(n_points, width, metric):
+    sets = [cloud[:, :width] for cloud in inputs.shifted_clouds(n_points)]
     solve, costs = partial(match_between, *sets, metric=metric), cdist(*sets, metric)
     with threadpool_limits(1):
         return best_time(solve), fastest_assignment_seconds(costs, 1, solve().weight)
@@ -131,13 +131,13 @@ RACES = [
         "match_between, shifted clouds; 5,000 by 5,000",
         "the fastest of those, given the matrix",
         2,
-        partial(_between_shifted_clouds, 2, "sqeuclidean"),
+        partial(_between_shifted_clouds, 5_000, 2, "sqeuclidean"),
     ),
     Race(
-        "match_between, gaps on one shifted column; 5,000 by 5,000",
+        "match_between, gaps on one shifted column; 3,000 by 3,000",
         "the fastest of those, given the matrix",
         2,
-        partial(_between_shifted_clouds, 1, "euclidean"),
+        partial(_between_shifted_clouds, 3_000, 1, "euclidean"),
     ),
     Race(
         "b = 10; complete graph of 1,000, weights x·y",
