@@ -29,6 +29,19 @@ def _between_shifted_clouds(n_points, width, metric):
         return best_time(solve), fastest_assignment_seconds(costs, 1, solve().weight)
 
 
+def _against_sorting():
+    """Two equal sets on one column are best paired in their order."""
+    sets = [cloud[:, :1] for cloud in inputs.shifted_clouds(3_000)]
+    solve = partial(match_between, *sets, metric="euclidean")
+
+    def in_order():
+        first, second = (each[each[:, 0].argsort()] for each in sets)
+        return np.abs(first - second).sum()
+
+    assert np.isclose(solve().weight, in_order())
+    return best_time(solve), best_time(in_order)
+
+
 def _against_uniform_weights(make, b, **options):
     graphs = make(structured=True), make(structured=False)
     return tuple(best_time(partial(max_weight_b_matching, each, b, **options)) for each in graphs)
@@ -139,6 +152,7 @@ RACES = [
         2,
         partial(_between_shifted_clouds, 3_000, 1, "euclidean"),
     ),
+    Race("match_between, the same shifted column", "sorting both sets", 0, _against_sorting),
     Race(
         "b = 10; complete graph of 1,000, weights x·y",
         "our own time on uniform weights",
